@@ -1,0 +1,34 @@
+import { inspect } from "node:util";
+
+/** Cuts text to at most `length` characters, marks the cut, and never splits a surrogate pair. */
+export function excerpt(text: string, length: number): string {
+  if (text.length <= length) return text;
+  return `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "")}…`;
+}
+
+/** Quotes text from outside for use in a message. */
+export function quote(text: string): string {
+  return JSON.stringify(excerpt(text, 200));
+}
+
+/** The message of anything that was thrown. */
+export function messageOf(thrown: unknown): string {
+  if (typeof thrown === "string") return thrown;
+  const message = typeof thrown === "object" && thrown && "message" in thrown && thrown.message;
+  return typeof message === "string" ? message : inspect(thrown);
+}
+
+interface Issue {
+  readonly message: string;
+  readonly path?: ReadonlyArray<PropertyKey | { readonly key: PropertyKey }> | undefined;
+}
+
+/** One line for a schema's complaint: where it is, and what is wrong there. */
+export function describeIssue({ path = [], message }: Issue): string {
+  const place = path.map((part) => String(typeof part === "object" ? part.key : part)).join(".");
+  return place === "" ? message : `${place}: ${message}`;
+}
+
+export function describeIssues(issues: readonly Issue[]): string {
+  return excerpt(issues.map(describeIssue).join("; "), 2_000);
+}

@@ -1,0 +1,57 @@
+/** A team's status as text. */
+import logUpdate from "log-update";
+import colors from "picocolors";
+import { lastValueFrom, type Observable, tap } from "rxjs";
+import { excerpt } from "../base/text.ts";
+import type { MemberStatus, TeamStatus, Work } from "../projections/status.ts";
+import { oneLine, plural, print } from "./terminal.ts";
+
+const STATE_COLORS = { idle: colors.dim, working: colors.green, waiting: colors.yellow };
+const ACTIVITY_WIDTH = 60;
+
+function describeWork({ phase, tools }: Work): string {
+  if (phase === "calling") return `calling ${[...new Set(tools)].join(", ")}`;
+  return phase === "waiting" ? "for results" : phase;
+}
+
+function activityOf({ current, queueLength, lastResult }: MemberStatus): string {
+  if (current.length > 0) return current.map(describeWork).join("; ");
+  if (queueLength > 0) return `${plural(queueLength, "task")} queued`;
+  return lastResult ? `${lastResult.status}: ${lastResult.summary}` : "";
+}
+
+function memberLines({ members }: TeamStatus): string[] {
+  const width = Math.max(...members.map(({ name }) => name.length));
+  return members.map((member) => {
+    const state = STATE_COLORS[member.state](member.state.padEnd("working".length));
+    const activity = excerpt(oneLine(activityOf(member)), ACTIVITY_WIDTH);
+    return `  ${colors.bold(member.name.padEnd(width))}  ${state}  ${activity}`.trimEnd();
+  });
+}
+
+export function statusText(status: TeamStatus): string {
+  const { tasks, usage, position } = status;
+  const total = Object.values(tasks).reduce((sum, count) => sum + count);
+  const totals = [
+    `${tasks.completed} of ${plural(total, "task")} done`,
+    plural(usage.requests, "model request"),
+    plural(position, "event"),
+  ];
+  return [...memberLines(status), colors.dim(`  ${totals.join(" · ")}`)].join("\n");
+}
+
+/** Redraws the status in a terminal; elsewhere prints each line that changes. Gives the last status. */
+export async function showLive(status$: Observable<TeamStatus>): Promise<TeamStatus> {
+  let shown: readonly string[] = [];
+  const printChanges = (status: TeamStatus): void => {
+    const lines = memberLines(status);
+    for (const line of lines) if (!shown.includes(line)) print(line);
+    shown = lines;
+  };
+  const redraw = (status: TeamStatus): void => logUpdate(statusText(status));
+  try {
+    return await lastValueFrom(status$.pipe(tap(process.stdout.isTTY ? redraw : printChanges)));
+  } finally {
+    if (process.stdout.isTTY) logUpdate.done();
+  }
+}

@@ -1,0 +1,48 @@
+/** What a request is charged, in tokens and money. */
+import type { Price, RequestUsage } from "../../events/values.ts";
+import { memberIn, threadIn } from "../../reducers/lookup.ts";
+import type { Run, State } from "../../reducers/state.ts";
+
+const CHARACTERS_PER_TOKEN = 4;
+/** A price is in dollars per million tokens, and a cost in billionths of a dollar. */
+const NANOS_PER_PRICE_UNIT = 1_000;
+
+/** What is known of a request's use. Where the provider gave no count, it is estimated. */
+export interface Metering {
+  readonly inputTokens?: number | undefined;
+  readonly outputTokens?: number | undefined;
+  readonly cacheReadTokens?: number | undefined;
+  readonly cacheWriteTokens?: number | undefined;
+  /** How much output arrived. */
+  readonly outputCharacters?: number;
+}
+
+export function estimateTokens(characters: number): number {
+  return Math.ceil(characters / CHARACTERS_PER_TOKEN);
+}
+
+function costOf(usage: RequestUsage, price: Price): number {
+  const { inputTokens, outputTokens, cacheReadTokens = 0, cacheWriteTokens = 0 } = usage;
+  const uncached = Math.max(0, inputTokens - cacheReadTokens - cacheWriteTokens);
+  const cost =
+    uncached * price.input +
+    cacheReadTokens * (price.cacheRead ?? price.input) +
+    cacheWriteTokens * (price.cacheWrite ?? price.input) +
+    outputTokens * price.output;
+  return Math.min(Math.round(cost * NANOS_PER_PRICE_UNIT), Number.MAX_SAFE_INTEGER);
+}
+
+/** The charge for a run's open request. */
+export function charge(state: State, run: Run, metering: Metering): RequestUsage {
+  const usage: RequestUsage = {
+    inputTokens: metering.inputTokens ?? threadIn(state, run.thread).tokens,
+    outputTokens: metering.outputTokens ?? estimateTokens(metering.outputCharacters ?? 0),
+  };
+  if (metering.cacheReadTokens) usage.cacheReadTokens = metering.cacheReadTokens;
+  if (metering.cacheWriteTokens) usage.cacheWriteTokens = metering.cacheWriteTokens;
+  if (metering.inputTokens === undefined || metering.outputTokens === undefined)
+    usage.estimated = true;
+  const price = memberIn(state, run.member).prompt?.price;
+  if (price) usage.costNanoUsd = costOf(usage, price);
+  return usage;
+}

@@ -1,0 +1,87 @@
+import { z } from "zod";
+import { ok, type Result, refuse } from "../../../base/result.ts";
+import { activeMembers, memberIn, taskIn, threadIn } from "../../../reducers/lookup.ts";
+import type { Run, State } from "../../../reducers/state.ts";
+import { byMember, type Decision } from "../decision.ts";
+import { createTask, postMessage } from "../queueing.ts";
+import type { Command, MemberCaller } from "./command.ts";
+import { checkMessage, checkNewTask, checkRecipient, type Refusal } from "./guards.ts";
+
+const input = z.object({
+  member: z.string().describe("The name of the member who is to do it."),
+  task: z
+    .string()
+    .regex(/\S/, "say what is to be done")
+    .describe(
+      "What to do, with all that the member needs to know. It does not see your conversation.",
+    ),
+});
+
+type Input = z.infer<typeof input>;
+type Delegated = { readonly task: string; readonly member: string };
+
+/** Whom a member may give tasks to: those in its own `team`, or if it has none, anybody. */
+export function delegatesOf(state: State, name: string): string[] {
+  const others = activeMembers(state).filter((member) => member.name !== name);
+  const ownTeam = others.filter((member) => member.leader === name);
+  return (ownTeam.length > 0 ? ownTeam : others)
+    .filter((member) => member.role !== "observer")
+    .map((member) => member.name);
+}
+
+function checkDelegate(state: State, run: Run, assignee: string): Refusal {
+  const delegates = delegatesOf(state, run.member);
+  if (delegates.includes(assignee)) return undefined;
+  const isObserver = memberIn(state, assignee).role === "observer";
+  const reason = isObserver ? "is an observer and takes no tasks" : "is not in your own team";
+  const choices = delegates.join(", ") || "nobody";
+  return refuse("forbidden", `${assignee} ${reason}. You may give tasks to: ${choices}.`);
+}
+
+function checkDepth(state: State, run: Run): Refusal {
+  const { depth } = state.team.limits;
+  if (taskIn(state, run.task).depth < depth) return undefined;
+  const message = `Work may be handed down ${depth} levels (limits.depth), and yours is at the last. Do it yourself.`;
+  return refuse("depth_exceeded", message);
+}
+
+function delegate(
+  decision: Decision,
+  run: Run,
+  { member, task: text }: Input,
+  call?: string,
+): Result<Delegated> {
+  const { state } = decision;
+  const { job } = run;
+  const refusal =
+    checkRecipient(state, member, run) ??
+    checkDelegate(state, run, member) ??
+    checkDepth(state, run) ??
+    checkNewTask(state, taskIn(state, run.task), member) ??
+    checkMessage(state, job, text);
+  if (refusal) return refusal;
+
+  const origin = byMember(run, threadIn(state, run.thread).replyPosition);
+  const details = { job, assignee: member, subject: text, parent: run.task, ...(call && { call }) };
+  const task = createTask(decision, details, origin);
+  const request = { job, from: run.member, to: member, body: text, task, chain: 0 };
+  postMessage(decision, { ...request, kind: "task_request" }, origin);
+  return ok({ task, member });
+}
+
+export const start: Command<MemberCaller, Input, Delegated> = {
+  name: "start",
+  description:
+    "Give a member a task, and go on at once. Members work in parallel. Each result reaches you later as a message; to wait for it, end your turn.",
+  input,
+  allows: ["leader"],
+  decide: (decision, { run }, given) => delegate(decision, run, given),
+};
+
+export const ask: Command<MemberCaller, Input, Delegated> = {
+  name: "ask",
+  description: "Give a member a task, and wait. Its answer is the result of this call.",
+  input,
+  allows: ["leader", "operator"],
+  decide: (decision, { run, call }, given) => delegate(decision, run, given, call),
+};

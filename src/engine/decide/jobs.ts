@@ -1,0 +1,127 @@
+/** A job's life: taking an input, being claimed by a process, and being cancelled. */
+import { ok, type Result, refuse } from "../../base/result.ts";
+import type { UserPart } from "../../events/content.ts";
+import { ENGINE, personActor } from "../../events/event.ts";
+import { jobId } from "../../events/ids.ts";
+import type { Principal } from "../../events/values.ts";
+import { pendingIn, runsUnder } from "../../projections/pending.ts";
+import { jobIn, runsOf, taskIn, threadIn } from "../../reducers/lookup.ts";
+import { phaseOf } from "../../reducers/phase.ts";
+import type { Job, State } from "../../reducers/state.ts";
+import { byEngine, type Decision, type Origin } from "./decision.ts";
+import { createTask, openThread } from "./queueing.ts";
+import { alignRoster } from "./roster.ts";
+import { endWhatIsOver } from "./scheduler/endings.ts";
+import type { Staff } from "./staff.ts";
+import { interruptRequest, isExternalInFlight, recordUnknownOutcome } from "./steps.ts";
+
+export interface Submission {
+  readonly content: UserPart[];
+  readonly principal: Principal;
+  readonly key: string | undefined;
+  /** The lead's thread to go on with. */
+  readonly thread: string | undefined;
+}
+
+export function threadBusy(thread: string): Result<never> {
+  const message = `Thread ${thread} is working on another input. Wait for its result, or cancel it.`;
+  return refuse("thread_busy", message);
+}
+
+export function runningJobOn(state: State, thread: string): Job | undefined {
+  return threadIn(state, thread)
+    .jobs.map((id) => jobIn(state, id))
+    .find((job) => job.status === "running");
+}
+
+/** An event about a job as a whole names the member that leads it. */
+export function aboutJob(state: State, id: string, cause: number | null): Origin {
+  return byEngine({ job: id, member: taskIn(state, jobIn(state, id).rootTask).assignee }, cause);
+}
+
+/** Records a user's input as a new job, with a task for the lead. Gives the job's id. */
+export function submit(decision: Decision, staff: Staff, submission: Submission): Result<string> {
+  const { content, principal, key } = submission;
+  const { team, head } = decision.state;
+  if (submission.thread !== undefined && runningJobOn(decision.state, submission.thread)) {
+    return threadBusy(submission.thread);
+  }
+
+  const job = jobId(team.id, team.counts.jobs + 1);
+  const origin = { actor: personActor(principal), member: staff.lead, job, cause: null };
+  if (head.position === 0) decision.record("team_created", { tenant: principal.tenant }, origin);
+  alignRoster(decision, staff, origin);
+  const thread = submission.thread ?? openThread(decision, staff.lead, null, origin);
+  const cause = decision.recordIn(thread, "user_input", { content, principal }, origin);
+  const caused = { ...origin, cause };
+  decision.record("job_created", { job, thread, principal, ...(key && { key }) }, caused);
+  const subject = content.find((part) => part.type === "text")?.text ?? "";
+  createTask(decision, { job, assignee: staff.lead, subject, parent: null, thread }, caused);
+
+  if (!canGoOn(decision.state, job))
+    decision.record("job_paused", { job, status: "parked" }, caused);
+  return ok(job);
+}
+
+/** Whether claiming a job that nobody drives would lead anywhere. */
+export function canGoOn(state: State, id: string): boolean {
+  const job = jobIn(state, id);
+  const { jobs } = threadIn(state, job.thread);
+  if (jobs.at(-1) !== id) return false;
+  // Going on would cancel the earlier jobs, and so bury a question that only a person can answer.
+  if (jobs.length > 1) return pendingIn(state, runsUnder(state, job.thread)).length === 0;
+  if (job.status !== "parked") return true;
+  const runs = runsOf(state, id);
+  return runs.length === 0 || runs.some((run) => phaseOf(state, run) !== "waiting");
+}
+
+/** Takes the job's lease under a new epoch, which it gives. Earlier jobs of the thread give way. */
+export function claim(decision: Decision, id: string): number {
+  const job = jobIn(decision.state, id);
+  for (const earlier of threadIn(decision.state, job.thread).jobs) {
+    if (earlier !== id) cancelJob(decision, earlier, ENGINE, job.position);
+  }
+  const epoch = job.epoch + 1;
+  decision.record("job_claimed", { job: id, epoch }, aboutJob(decision.state, id, job.position));
+  closeAbandonedWork(decision, id);
+  return epoch;
+}
+
+/** Gives the lease back after an abort, unless what is already recorded ends the job. */
+export function pause(decision: Decision, job: string): void {
+  for (const run of runsOf(decision.state, job))
+    interruptRequest(decision, run, "The run was aborted.");
+  endWhatIsOver(decision, job);
+  const { state } = decision;
+  if (state.team.jobs[job] === undefined) return;
+  decision.record("job_paused", { job, status: "aborted" }, aboutJob(state, job, null));
+}
+
+/** Closes what a holder that lost its lease had in flight. */
+export function closeAbandonedWork(decision: Decision, job: string): void {
+  const reason = "The process that drove the job lost its lease.";
+  for (const run of runsOf(decision.state, job)) {
+    interruptRequest(decision, run, reason);
+    for (const call of threadIn(decision.state, run.thread).calls.filter(isExternalInFlight)) {
+      recordUnknownOutcome(decision, run, call.id, reason);
+    }
+  }
+}
+
+/** Ends the job at once, unless an external call is running: then its driver ends it after that. */
+export function cancelJob(
+  decision: Decision,
+  id: string,
+  actor: string,
+  cause: number | null,
+): void {
+  const task = taskIn(decision.state, jobIn(decision.state, id).rootTask);
+  if (task.stopping === null) {
+    decision.record(
+      "task_stopping",
+      { task: task.id },
+      { ...aboutJob(decision.state, id, cause), actor },
+    );
+  }
+  endWhatIsOver(decision, id);
+}

@@ -1,0 +1,41 @@
+/** Giving new tasks, messages and threads their ids, and recording them. */
+import { excerpt } from "../../base/text.ts";
+import type { EventData } from "../../events/event.ts";
+import { messageId, taskId, threadId } from "../../events/ids.ts";
+import type { Decision, Origin } from "./decision.ts";
+
+const SUBJECT_LENGTH = 120;
+
+export function createTask(
+  decision: Decision,
+  details: Omit<EventData<"task_created">, "task">,
+  origin: Origin,
+): string {
+  const task = taskId(decision.state.team.counts.tasks + 1);
+  const subject = excerpt(details.subject, SUBJECT_LENGTH);
+  decision.record("task_created", { ...details, task, subject }, origin);
+  return task;
+}
+
+export function postMessage(
+  decision: Decision,
+  details: Omit<EventData<"message_sent">, "message">,
+  origin: Origin,
+): string {
+  const message = messageId(decision.state.team.counts.messages + 1);
+  decision.record("message_sent", { ...details, message }, origin);
+  return message;
+}
+
+/** Opens a thread that works for `root`, or without one, a lead's thread. */
+export function openThread(
+  decision: Decision,
+  member: string,
+  root: string | null,
+  origin: Origin,
+): string {
+  const { id, counts } = decision.state.team;
+  const thread = threadId(id, counts.threads + 1);
+  decision.recordIn(thread, "thread_opened", { member, root: root ?? thread }, origin);
+  return thread;
+}

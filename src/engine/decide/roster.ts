@@ -1,0 +1,31 @@
+import { isDeepStrictEqual } from "node:util";
+import { own } from "../../base/json.ts";
+import type { Seat } from "../../events/team-events.ts";
+import { activeMembers } from "../../reducers/lookup.ts";
+import type { Member } from "../../reducers/state.ts";
+import type { Decision, Origin } from "./decision.ts";
+import type { Staff } from "./staff.ts";
+
+function isSeatedAs(member: Member, { role, lanes, leader, brief }: Seat): boolean {
+  const same = member.role === role && member.lanes === lanes && member.leader === leader;
+  return same && member.brief === brief && !member.retired;
+}
+
+/** Records each way in which today's definition differs from the team in the log. */
+export function alignRoster(decision: Decision, staff: Staff, origin: Origin): void {
+  if (!isDeepStrictEqual(decision.state.team.limits, staff.limits)) {
+    decision.record("team_configured", { limits: staff.limits }, origin);
+  }
+  for (const { name } of activeMembers(decision.state)) {
+    if (staff.seats.some((seat) => seat.name === name)) continue;
+    decision.record("member_retired", { name }, { ...origin, member: name });
+  }
+  for (const seat of staff.seats) {
+    const member = own(decision.state.team.members, seat.name);
+    if (member && isSeatedAs(member, seat)) continue;
+    decision.record(member ? "member_changed" : "member_added", seat, {
+      ...origin,
+      member: seat.name,
+    });
+  }
+}

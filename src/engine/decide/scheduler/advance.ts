@@ -1,0 +1,108 @@
+/** The scheduler: from a job's state alone, everything that is due next. */
+import { runId } from "../../../events/ids.ts";
+import { pendingIn } from "../../../projections/pending.ts";
+import { jobIn, memberIn, runIn, runsOf, taskIn, threadIn } from "../../../reducers/lookup.ts";
+import { isWorking, phaseOf } from "../../../reducers/phase.ts";
+import type { Run, State, Task } from "../../../reducers/state.ts";
+import { byEngine, type Decision } from "../decision.ts";
+import { aboutJob } from "../jobs.ts";
+import { openThread } from "../queueing.ts";
+import type { Staff } from "../staff.ts";
+import { endWhatIsOver, failRun } from "./endings.ts";
+import { requestReply } from "./requests.ts";
+import { answerTeamCalls } from "./team-calls.ts";
+
+/**
+ * Records all that can happen without waiting for a model, a tool or a person. Every ending comes
+ * before any request, so results that arrive together cost their reader one turn.
+ */
+export function advance(decision: Decision, staff: Staff, job: string): void {
+  for (const run of runsOf(decision.state, job)) {
+    if (phaseOf(decision.state, run) === "calling") answerTeamCalls(decision, staff, run);
+  }
+  do endWhatIsOver(decision, job);
+  while (failRunsOutOfSteps(decision, staff, job));
+  if (decision.state.team.jobs[job] === undefined) return;
+
+  const places = startTasks(decision, staff, job, continueRuns(decision, staff, job));
+  if (places > 0) parkIfStuck(decision, job);
+}
+
+function failRunsOutOfSteps(decision: Decision, staff: Staff, job: string): boolean {
+  const recorded = decision.entries.length;
+  for (const run of runsOf(decision.state, job)) {
+    const maxSteps = staff.maxSteps(run.member);
+    if (threadIn(decision.state, run.thread).steps < maxSteps) continue;
+    if (phaseOf(decision.state, run) !== "ready") continue;
+    const message = `${run.member} used its ${maxSteps} model steps (maxSteps) without finishing. Raise maxSteps, or split the task.`;
+    failRun(decision, run, { code: "max_steps_exceeded", message });
+  }
+  return decision.entries.length > recorded;
+}
+
+function freePlaces(state: State): number {
+  const working = Object.values(state.queue.runs).filter(
+    (run) => jobIn(state, run.job).status === "running" && isWorking(phaseOf(state, run)),
+  );
+  return state.team.limits.concurrent - working.length;
+}
+
+/** Sends the next request of open runs, oldest first. Gives the number of places left. */
+function continueRuns(decision: Decision, staff: Staff, job: string): number {
+  let places = freePlaces(decision.state);
+  for (const run of runsOf(decision.state, job)) {
+    const phase = phaseOf(decision.state, run);
+    if (phase === "retrying" && threadIn(decision.state, run.thread).retryAt <= decision.now) {
+      requestReply(decision, staff, run);
+    } else if (phase === "ready" && places > 0) {
+      requestReply(decision, staff, run);
+      places -= 1;
+    }
+  }
+  return places;
+}
+
+function hasFreeLane(state: State, member: string): boolean {
+  const held = Object.values(state.queue.runs).filter((run) => run.member === member);
+  return held.length < memberIn(state, member).lanes;
+}
+
+/** Starts waiting tasks, first in, first out. Gives the number of places left. */
+function startTasks(decision: Decision, staff: Staff, job: string, free: number): number {
+  let places = free;
+  const busy = new Set<string>();
+  for (const id of decision.state.queue.waiting) {
+    if (places <= 0) break;
+    const task = taskIn(decision.state, id);
+    if (task.job !== job || busy.has(task.assignee)) continue;
+    if (hasFreeLane(decision.state, task.assignee)) {
+      requestReply(decision, staff, startRun(decision, task));
+      places -= 1;
+    } else {
+      busy.add(task.assignee);
+    }
+  }
+  return places;
+}
+
+function startRun(decision: Decision, task: Task): Run {
+  const origin = byEngine({ member: task.assignee, job: task.job }, task.position);
+  const root = jobIn(decision.state, task.job).thread;
+  const thread = task.thread ?? openThread(decision, task.assignee, root, origin);
+  const run = runId(decision.state.team.counts.runs + 1);
+  decision.record("run_started", { run, task: task.id, thread }, origin);
+  return runIn(decision.state, run);
+}
+
+/** A job parks when it waits for a person and nothing else in it can move. */
+function parkIfStuck(decision: Decision, job: string): void {
+  const { state } = decision;
+  const runs = runsOf(state, job);
+  if (runs.some((run) => phaseOf(state, run) !== "waiting")) return;
+  if (pendingIn(state, runs).length === 0) return;
+  decision.record(
+    "job_paused",
+    { job, status: "parked" },
+    aboutJob(state, job, state.head.position),
+  );
+}

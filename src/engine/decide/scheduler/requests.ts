@@ -1,0 +1,37 @@
+import { sha256 } from "../../../base/digest.ts";
+import { memberIn, taskIn, threadIn } from "../../../reducers/lookup.ts";
+import type { Run } from "../../../reducers/state.ts";
+import { estimateTokens } from "../charges.ts";
+import { byEngine, type Decision } from "../decision.ts";
+import type { Staff } from "../staff.ts";
+
+/** Each request's digest extends the last, so it covers the whole prompt at the cost of the new part. */
+function extendDigest(prior: string, definition: string, addedJson: string): string {
+  return sha256(prior + definition + addedJson);
+}
+
+/** Records the intent to call the model, after moving the run's waiting messages into its thread. */
+export function requestReply(decision: Decision, staff: Staff, run: Run): void {
+  for (const { id: message, position } of taskIn(decision.state, run.task).inbox) {
+    decision.recordIn(
+      run.thread,
+      "message_received",
+      { message, task: run.task },
+      byEngine(run, position),
+    );
+  }
+
+  const thread = threadIn(decision.state, run.thread);
+  const origin = byEngine(run, thread.position);
+  const { definition, tokens: definitionTokens } = staff.promptFor(decision.state, run.member);
+  const recorded = memberIn(decision.state, run.member).prompt;
+  const prompt =
+    recorded?.digest === definition.digest
+      ? recorded.position
+      : decision.record("prompt_defined", definition, origin);
+
+  const added = JSON.stringify(thread.unsent);
+  const digest = extendDigest(thread.digest, definition.digest, added);
+  const tokens = (thread.tokens || definitionTokens) + estimateTokens(added.length);
+  decision.recordIn(run.thread, "model_request", { prompt, digest, tokens }, origin);
+}

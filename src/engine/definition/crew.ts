@@ -1,0 +1,100 @@
+import { sha256 } from "../../base/digest.ts";
+import type { ToolSchema } from "../../events/content.ts";
+import type { Seat } from "../../events/team-events.ts";
+import type { Limits } from "../../events/values.ts";
+import { memberIn } from "../../reducers/lookup.ts";
+import type { State } from "../../reducers/state.ts";
+import { estimateTokens } from "../decide/charges.ts";
+import { TEAM_TOOLS } from "../decide/commands/table.ts";
+import type { Prompt, Staff } from "../decide/staff.ts";
+import type { ModelPort } from "../models/port.ts";
+import { describeTool } from "../tools/checked-tool.ts";
+import type { Blueprint, MemberBlueprint } from "./blueprint.ts";
+import { teamContext } from "./team-context.ts";
+
+/** An agent that is ready to fill its seat. */
+export interface Worker extends MemberBlueprint {
+  readonly port: ModelPort;
+}
+
+interface KeptPrompt extends Prompt {
+  /** Names the roster that it was last found right for. */
+  roster: string;
+}
+
+/** The agents of one definition, with their models connected. */
+export class Crew implements Staff {
+  readonly lead: string;
+  readonly seats: readonly Seat[];
+  readonly limits: Limits;
+  readonly isTeam: boolean;
+  readonly #workers: ReadonlyMap<string, Worker>;
+  readonly #prompts = new Map<string, KeptPrompt>();
+  readonly #teamTools: ReadonlyArray<{ allows: readonly string[]; schema: ToolSchema }>;
+
+  constructor({ limits, isTeam }: Blueprint, workers: readonly Worker[]) {
+    this.seats = workers.map((worker) => worker.seat);
+    this.lead = this.seats[0]?.name ?? "";
+    this.limits = limits;
+    this.isTeam = isTeam;
+    this.#workers = new Map(workers.map((worker) => [worker.seat.name, worker]));
+    this.#teamTools = isTeam
+      ? TEAM_TOOLS.map((tool) => ({ allows: tool.allows, schema: describeTool(tool) }))
+      : [];
+  }
+
+  has(member: string): boolean {
+    return this.#workers.has(member);
+  }
+
+  worker(member: string): Worker {
+    const worker = this.#workers.get(member);
+    if (worker === undefined) throw new Error(`no agent fills the seat of ${member}`);
+    return worker;
+  }
+
+  maxSteps(member: string): number {
+    return this.worker(member).maxSteps;
+  }
+
+  hasTool(member: string, tool: string): boolean {
+    return this.worker(member).tools.has(tool);
+  }
+
+  promptFor(state: State, member: string): Prompt {
+    const roster = `${state.team.id}@${state.team.rosterPosition}`;
+    const kept = this.#prompts.get(member);
+    if (kept?.roster === roster) return kept;
+
+    const context = this.isTeam ? teamContext(state, member) : "";
+    const system = [this.worker(member).instructions, context].filter(Boolean).join("\n\n");
+    const prompt = kept?.definition.system === system ? kept : this.#define(state, member, system);
+    this.#prompts.set(member, { ...prompt, roster });
+    return prompt;
+  }
+
+  #define(state: State, member: string, system: string): Prompt {
+    const {
+      port,
+      tools: ownTools,
+      model: { facts },
+    } = this.worker(member);
+    const { role } = memberIn(state, member);
+    // A model is offered only what its role may use. The command checks again when it is called.
+    const offered = [
+      ...ownTools.values(),
+      ...this.#teamTools.filter((tool) => tool.allows.includes(role)),
+    ];
+    const content = {
+      model: `${port.provider}/${port.modelId}`,
+      system,
+      tools: offered.map((tool) => tool.schema),
+      ...(facts.price && { price: facts.price }),
+    };
+    const text = JSON.stringify(content);
+    return {
+      definition: { member, ...content, digest: sha256(text) },
+      tokens: estimateTokens(text.length),
+    };
+  }
+}

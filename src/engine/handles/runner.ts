@@ -1,0 +1,157 @@
+import { resolve } from "node:path";
+import type { z } from "zod";
+import { deferred } from "../../base/deferred.ts";
+import { ConfigError } from "../../base/errors.ts";
+import { parseOptions } from "../../base/options.ts";
+import { ok, type Result } from "../../base/result.ts";
+import { teamOf } from "../../events/ids.ts";
+import { DEFAULT_PRINCIPAL } from "../../events/values.ts";
+import { type JobReport, refusalReport } from "../../projections/job-report.ts";
+import { assembler, type CheckFailure } from "../definition/assemble.ts";
+import type { Crew } from "../definition/crew.ts";
+import { readInput } from "../jobs/input.ts";
+import { resumeThread } from "../jobs/resume.ts";
+import { type Accepted, takeInput, type Visited } from "../jobs/take-input.ts";
+import { Stop, type Visit } from "../jobs/visit.ts";
+import { type Store, sqlite } from "../store/store.ts";
+import { resumeOptions, runOptions } from "./options.ts";
+import { type Progress, RunStream } from "./run-stream.ts";
+import type { Scope } from "./scope.ts";
+import { Team } from "./team.ts";
+import { Thread } from "./thread.ts";
+
+const DEFAULT_STORE = ".threads";
+
+type Options = z.infer<typeof runOptions>;
+type Handles = { readonly thread: Thread; readonly team?: Team };
+type Outcome = JobReport & Handles;
+
+/** One call, with its options resolved. */
+interface Errand {
+  readonly crew: Crew;
+  readonly scope: Scope;
+  readonly options: Options;
+  readonly thread: string | undefined;
+}
+
+function handlesFor({ crew, scope }: Errand, thread: string): Handles {
+  const handle = new Thread(scope, thread);
+  // A script must end when its runs have, so these subscriptions do not keep the process alive.
+  return crew.isTeam
+    ? { thread: handle, team: new Team(scope, teamOf(thread), false) }
+    : { thread: handle };
+}
+
+/** What stands behind an agent's methods. */
+export class Runner {
+  readonly #assemble: ReturnType<typeof assembler>;
+  /** By folder, so that runs without a `store` share a connection. */
+  readonly #defaultStores = new Map<string, Store>();
+
+  constructor(config: unknown) {
+    this.#assemble = assembler(config);
+  }
+
+  async check(): Promise<Result<void, CheckFailure>> {
+    const crew = await this.#assemble();
+    return crew.ok ? ok(undefined) : crew;
+  }
+
+  async run(input: unknown, options: unknown): Promise<Outcome> {
+    return this.#take(await this.#prepareRun("run()", options), input, {});
+  }
+
+  stream(input: unknown, options: unknown): RunStream<Outcome> {
+    return new RunStream(async (progress) =>
+      this.#take(await this.#prepareRun("stream()", options), input, progress),
+    );
+  }
+
+  async submit(
+    input: unknown,
+    options: unknown,
+  ): Promise<Handles & { job: string; result: Promise<Outcome> }> {
+    const errand = await this.#prepareRun("submit()", options);
+    const accepted = deferred<Accepted>();
+    const result = this.#take(errand, input, { onAccepted: (_log, job) => accepted.resolve(job) });
+    const refused = result.then(({ job, thread }) => ({ job, thread: thread.id }));
+    const { job, thread } = await Promise.race([accepted.promise, refused]);
+    return { ...handlesFor(errand, thread), job, result };
+  }
+
+  async resume(given: unknown): Promise<Outcome> {
+    const crew = await this.#crew();
+    const options = parseOptions("resume()", resumeOptions, given);
+    const { thread, principal = thread instanceof Thread ? thread.scope.principal : undefined } =
+      options;
+    const errand = this.#errand(crew, { ...options, principal });
+    const id = thread instanceof Thread ? thread.id : thread;
+    return this.#visit(errand, {}, (visit) => resumeThread(visit, id, principal?.tenant));
+  }
+
+  async #crew(): Promise<Crew> {
+    const crew = await this.#assemble();
+    if (!crew.ok) throw new ConfigError(crew.error, crew.error.problems);
+    return crew.value;
+  }
+
+  async #prepareRun(subject: string, given: unknown = {}): Promise<Errand> {
+    const crew = await this.#crew();
+    const options = parseOptions(subject, runOptions, given);
+    return this.#errand(crew, { ...options, principal: options.principal ?? DEFAULT_PRINCIPAL });
+  }
+
+  #errand(crew: Crew, options: Options): Errand {
+    const { thread, principal } = options;
+    const handle = thread instanceof Thread ? thread : undefined;
+    const store = options.store ?? handle?.scope.store ?? this.#defaultStore();
+    return {
+      crew,
+      options,
+      scope: { store, principal },
+      thread: thread instanceof Thread ? thread.id : thread,
+    };
+  }
+
+  #defaultStore(): Store {
+    const folder = resolve(DEFAULT_STORE);
+    const store = this.#defaultStores.get(folder) ?? sqlite(folder);
+    this.#defaultStores.set(folder, store);
+    return store;
+  }
+
+  #take(errand: Errand, input: unknown, progress: Partial<Progress>): Promise<Outcome> {
+    const {
+      crew,
+      thread,
+      options: { key, principal = DEFAULT_PRINCIPAL },
+    } = errand;
+    return this.#visit(errand, progress, async (visit) => {
+      const content = readInput(input, crew.limits);
+      if (!content.ok) return content;
+      const submission = { content: content.value, principal, key, thread };
+      return takeInput(visit, submission, (accepted) =>
+        progress.onAccepted?.(visit.host.log, accepted),
+      );
+    });
+  }
+
+  async #visit(
+    errand: Errand,
+    { onLive, onEnd }: Partial<Progress>,
+    work: (visit: Visit) => Promise<Result<Visited>>,
+  ): Promise<Outcome> {
+    const { crew, scope, options } = errand;
+    const { host } = scope.store;
+    const stop = new Stop(host, options.signal);
+    try {
+      const visited = await work({ host, crew, deps: options.deps ?? null, stop, onLive });
+      if (!visited.ok)
+        return { ...refusalReport(visited.error), ...handlesFor(errand, errand.thread ?? "") };
+      onEnd?.(visited.value.position);
+      return { ...visited.value.report, ...handlesFor(errand, visited.value.thread) };
+    } finally {
+      stop.dispose();
+    }
+  }
+}

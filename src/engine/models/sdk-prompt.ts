@@ -1,0 +1,69 @@
+/** Turns a conversation into the prompt of an AI SDK model. */
+import type { Message, ReplyPart, UserPart } from "../../events/content.ts";
+import type { AiSdkModel } from "./model.ts";
+
+interface SdkMessage {
+  readonly role: string;
+  readonly content: string | readonly object[];
+  readonly providerOptions?: object;
+}
+
+const CACHE_POINT = { anthropic: { cacheControl: { type: "ephemeral" } } };
+
+/** v4 wraps a file's bytes. Given the other version's shape, a provider drops the file silently. */
+function userPartFor(model: AiSdkModel, part: UserPart): object {
+  if (part.type !== "file" || model.specificationVersion === "v3") return part;
+  return { ...part, data: { type: "data", data: part.data } };
+}
+
+/** Reasoning and signatures mean something only to the provider that issued them. */
+function withoutForeignParts(content: readonly ReplyPart[]): object[] {
+  return content
+    .filter((part) => part.type !== "reasoning")
+    .map(({ providerOptions: _withheld, ...part }) => part);
+}
+
+function messageFor(model: AiSdkModel, message: Message): SdkMessage {
+  if (message.role === "user") {
+    return { role: "user", content: message.content.map((part) => userPartFor(model, part)) };
+  }
+  if (message.role === "tool" || message.provider === undefined) return message;
+  const ours = message.provider === model.provider;
+  return {
+    role: "assistant",
+    content: ours ? message.content : withoutForeignParts(message.content),
+  };
+}
+
+/**
+ * Marks the system prompt, the end of the prompt, and where the last request ended: a cache hit is
+ * looked for only a few blocks back from a mark, and one step may add more than that.
+ */
+function markCachePoints(prompt: SdkMessage[]): void {
+  const lastRequestEnd = prompt.findLastIndex((message) => message.role === "assistant") - 1;
+  const systemEnd = prompt[0]?.role === "system" ? 0 : -1;
+  for (const index of [systemEnd, lastRequestEnd, prompt.length - 1]) {
+    const message = prompt[index];
+    if (message) prompt[index] = { ...message, providerOptions: CACHE_POINT };
+  }
+}
+
+export type PromptBuilder = (system: string, messages: readonly Message[]) => SdkMessage[];
+
+/** Each message is converted once, however many requests it appears in. */
+export function promptBuilder(model: AiSdkModel): PromptBuilder {
+  const convertedBefore = new WeakMap<readonly Message[], SdkMessage[]>();
+  const usesCachePoints = model.provider.includes("anthropic");
+
+  return (system, messages) => {
+    const converted = convertedBefore.get(messages) ?? [];
+    convertedBefore.set(messages, converted);
+    for (const message of messages.slice(converted.length))
+      converted.push(messageFor(model, message));
+
+    const opening: SdkMessage[] = system === "" ? [] : [{ role: "system", content: system }];
+    const prompt = opening.concat(converted);
+    if (usesCachePoints) markCachePoints(prompt);
+    return prompt;
+  };
+}

@@ -1,0 +1,206 @@
+import { deferred } from "../../base/deferred.ts";
+import { MAX_DELAY_MS, type Timer } from "../../base/runtime.ts";
+import { callKey } from "../../events/ids.ts";
+import { INTERRUPTED } from "../../events/thread-events.ts";
+import type { Principal } from "../../events/values.ts";
+import { runsOf, taskIn, threadIn } from "../../reducers/lookup.ts";
+import { phaseOf } from "../../reducers/phase.ts";
+import type { Run, State } from "../../reducers/state.ts";
+import type { Decider } from "../decide/decision.ts";
+import { pause } from "../decide/jobs.ts";
+import { advance } from "../decide/scheduler/advance.ts";
+import { isRunnable } from "../decide/scheduler/team-calls.ts";
+import type { Crew } from "../definition/crew.ts";
+import { providerKeys } from "../models/presets.ts";
+import type { OpenTeam } from "../store/open-team.ts";
+import type { Participant, TeamSession } from "../store/session.ts";
+import { Activity } from "./activity.ts";
+import { attemptRequest } from "./model-step.ts";
+import { redactor } from "./redact.ts";
+import { attemptCall } from "./tool-step.ts";
+import type { Workplace } from "./workplace.ts";
+
+export interface Assignment {
+  readonly team: OpenTeam;
+  readonly crew: Crew;
+  readonly job: string;
+  readonly epoch: number;
+  readonly principal: Principal;
+  readonly deps: unknown;
+}
+
+/**
+ * The turn loop of one job, for as long as this process holds its lease. Before each commit it has
+ * the scheduler record what is due; after it, it starts each request and call that the state shows
+ * open. It keeps no state but what is in flight, so a new driver can pick up from the log alone.
+ */
+export class Driver implements Participant {
+  readonly #job: string;
+  readonly #epoch: number;
+  readonly #session: TeamSession;
+  readonly #workplace: Workplace;
+  /** An entry stays until its outcome is committed, so that nothing is started twice. */
+  readonly #inFlight = new Map<string, { readonly run: Run; readonly activity: Activity }>();
+  readonly #done = deferred<void>();
+  #retryTimer: Timer | undefined;
+  #mode: "driving" | "aborting" | "over" = "driving";
+
+  constructor({ team, crew, job, epoch, principal, deps }: Assignment) {
+    this.#job = job;
+    this.#epoch = epoch;
+    this.#session = team.session;
+    const { runtime } = team.session.log;
+    const redact = redactor(providerKeys());
+    this.#workplace = { team, crew, runtime, deps, principal, redact, record: this.#record };
+  }
+
+  /** Resolves when the job has ended or paused, or its lease is lost. Rejects if the store fails. */
+  async drive(): Promise<void> {
+    const { log, participants } = this.#session;
+    const stopRenewing = log.heartbeats.hold({
+      job: this.#job,
+      epoch: this.#epoch,
+      onError: this.#fail,
+    });
+    const stopWatching = log.hints.watch(this.#session.committed.team.id, {
+      keepsProcessAlive: true,
+      hint: (source) => {
+        if (source === "elsewhere") this.#session.refresh().catch(this.#fail);
+      },
+    });
+    participants.add(this);
+    try {
+      this.changed();
+      await this.#done.promise;
+    } finally {
+      participants.delete(this);
+      stopRenewing();
+      stopWatching();
+    }
+  }
+
+  /** Cuts off what is in flight, records how each piece ended, and then gives the lease back. */
+  abort(): void {
+    if (this.#mode !== "driving") return;
+    this.#mode = "aborting";
+    this.#cutAll("The run was aborted.");
+    this.#commitSoon();
+  }
+
+  beforeCommit(): void {
+    const { crew } = this.#workplace;
+    if (this.#mode === "driving") {
+      this.#record((decision) => advance(decision, crew, this.#job)).catch(this.#fail);
+    } else if (this.#mode === "aborting" && this.#inFlight.size === 0) {
+      this.#record((decision) => pause(decision, this.#job)).catch(this.#fail);
+    }
+  }
+
+  changed(): void {
+    const state = this.#session.committed;
+    if (!this.#holdsLease(state)) {
+      this.#end("The job has ended, or another process has taken it over.");
+      this.#done.resolve();
+      return;
+    }
+    for (const { run, activity } of this.#inFlight.values()) {
+      if (state.queue.runs[run.id] && !taskIn(state, run.task).stopping) continue;
+      activity.cut({ code: INTERRUPTED, message: "The run was stopped." });
+    }
+    const runs = runsOf(state, this.#job);
+    for (const run of runs) this.#startOpenWork(state, run);
+    this.#scheduleRetry(state, runs);
+  }
+
+  #holdsLease(state: State): boolean {
+    const job = state.team.jobs[this.#job];
+    return job?.status === "running" && job.epoch === this.#epoch;
+  }
+
+  readonly #record = <T>(decider: Decider<T>): Promise<T | undefined> => {
+    if (this.#mode === "over") return Promise.resolve(undefined);
+    return this.#session.decide((decision) =>
+      this.#holdsLease(decision.state) ? decider(decision) : undefined,
+    );
+  };
+
+  #startOpenWork(state: State, run: Run): void {
+    if (this.#mode !== "driving") return;
+    const workplace = this.#workplace;
+    const { request, calls } = threadIn(state, run.thread);
+    if (request !== null) {
+      this.#start(`${request.position}`, run, (activity) =>
+        attemptRequest(workplace, state, run, request, activity),
+      );
+    }
+    if (phaseOf(state, run) !== "calling") return;
+    for (const call of calls.filter(isRunnable)) {
+      const tool = workplace.crew.worker(run.member).tools.get(call.tool);
+      if (tool === undefined) continue;
+      this.#start(callKey(run.thread, call.id), run, (activity) =>
+        attemptCall(workplace, run, call, tool, activity),
+      );
+    }
+  }
+
+  #start(key: string, run: Run, attempt: Attempter): void {
+    if (this.#inFlight.has(key)) return;
+    const activity = new Activity();
+    this.#inFlight.set(key, { run, activity });
+    this.#see(key, run, attempt(activity)).catch(this.#fail);
+  }
+
+  async #see(key: string, run: Run, attempt: ReturnType<Attempter>): Promise<void> {
+    const outcome = await attempt;
+    if (outcome) {
+      const committed = this.#record(outcome);
+      this.#startCallsEarly(run);
+      await committed;
+    }
+    this.#inFlight.delete(key);
+    if (this.#mode === "aborting") this.#commitSoon();
+  }
+
+  /**
+   * A reply's calls start before the reply is committed. A quick read-only call then shares one
+   * commit with its reply and the next request; any other waits for the commit of its own intent.
+   */
+  #startCallsEarly(run: Run): void {
+    const { state } = this.#session;
+    if (!this.#holdsLease(state) || state.queue.runs[run.id] === undefined) return;
+    if (threadIn(state, run.thread).request === null) this.#startOpenWork(state, run);
+  }
+
+  #scheduleRetry(state: State, runs: readonly Run[]): void {
+    this.#retryTimer?.cancel();
+    const retrying = runs.filter((run) => phaseOf(state, run) === "retrying");
+    if (retrying.length === 0) return;
+    const { runtime } = this.#workplace;
+    const dueAt = Math.min(...retrying.map((run) => threadIn(state, run.thread).retryAt));
+    const delayMs = Math.min(Math.max(0, dueAt - runtime.now()), MAX_DELAY_MS);
+    this.#retryTimer = runtime.after(delayMs, () => this.#commitSoon());
+  }
+
+  /** Gives `beforeCommit` a turn. */
+  #commitSoon(): void {
+    this.#record(() => undefined).catch(this.#fail);
+  }
+
+  #cutAll(message: string): void {
+    for (const { activity } of this.#inFlight.values())
+      activity.cut({ code: INTERRUPTED, message });
+  }
+
+  #end(message: string): void {
+    this.#mode = "over";
+    this.#retryTimer?.cancel();
+    this.#cutAll(message);
+  }
+
+  readonly #fail = (error: unknown): void => {
+    this.#end("The store has failed.");
+    this.#done.reject(error);
+  };
+}
+
+type Attempter = (activity: Activity) => Promise<Decider<void> | undefined>;

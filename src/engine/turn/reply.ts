@@ -1,0 +1,89 @@
+/** Makes what a model sent safe to store, and to show to any provider again. */
+import { isJsonObject, type JsonObject, toJson } from "../../base/json.ts";
+import { type Failure, ok, type Result, refuse } from "../../base/result.ts";
+import { excerpt, messageOf, quote } from "../../base/text.ts";
+import type { ReplyPart } from "../../events/content.ts";
+import type { Reply } from "../decide/steps.ts";
+import type { RawCall, RawPart } from "../models/port.ts";
+import { PROVIDER_SAFE_NAME } from "../tools/checked-tool.ts";
+
+export interface ReplyContext {
+  readonly provider: string;
+  /** The call ids that the thread already holds. */
+  readonly usedIds: ReadonlySet<string>;
+  readonly jsonDepth: number;
+}
+
+function parseInput({ toolName, input }: RawCall, jsonDepth: number): Result<JsonObject> {
+  if (!PROVIDER_SAFE_NAME.test(toolName))
+    return refuse("unknown_tool", `No tool is named ${quote(toolName)}.`);
+  if (input.trim() === "") return ok({});
+  const malformed = (fault: string) =>
+    refuse(
+      "invalid_input",
+      `The input is no JSON object (${fault}). Call again. It was: ${excerpt(input, 1_000)}`,
+    );
+  try {
+    const json = toJson(JSON.parse(input), jsonDepth);
+    if (!json.ok) return malformed(json.error.message);
+    return isJsonObject(json.value) ? ok(json.value) : malformed("it is another kind of value");
+  } catch (thrown) {
+    return malformed(messageOf(thrown));
+  }
+}
+
+/** The provider's own id, unless it is repeated or another provider would refuse it. */
+function uniqueId(given: string, usedIds: ReadonlySet<string>, newIds: Set<string>): string {
+  let id = given;
+  for (
+    let number = usedIds.size + newIds.size;
+    !PROVIDER_SAFE_NAME.test(id) || usedIds.has(id) || newIds.has(id);
+  ) {
+    number += 1;
+    id = `call_${number}`;
+  }
+  newIds.add(id);
+  return id;
+}
+
+function metadataOf(
+  { providerOptions }: RawPart,
+  jsonDepth: number,
+): { providerOptions?: JsonObject } {
+  if (providerOptions === undefined) return {};
+  const json = toJson(providerOptions, jsonDepth);
+  return json.ok && isJsonObject(json.value) ? { providerOptions: json.value } : {};
+}
+
+/** Providers refuse blank text. Blank reasoning can still carry a signature. */
+function isBlank(part: RawPart): boolean {
+  if (part.type === "tool-call" || part.text.trim() !== "") return false;
+  return part.type === "text" || part.providerOptions === undefined;
+}
+
+export function tidyReply(
+  parts: readonly RawPart[],
+  context: ReplyContext,
+): Omit<Reply, "metering"> {
+  const malformed = new Map<string, Failure>();
+  const newIds = new Set<string>();
+  const content = parts
+    .filter((part) => !isBlank(part))
+    .map((part): ReplyPart => {
+      const metadata = metadataOf(part, context.jsonDepth);
+      if (part.type !== "tool-call") return { type: part.type, text: part.text, ...metadata };
+      const toolCallId = uniqueId(part.toolCallId, context.usedIds, newIds);
+      const input = parseInput(part, context.jsonDepth);
+      if (!input.ok) malformed.set(toolCallId, input.error);
+      const toolName = PROVIDER_SAFE_NAME.test(part.toolName) ? part.toolName : "unknown";
+      return {
+        type: "tool-call",
+        toolCallId,
+        toolName,
+        input: input.ok ? input.value : {},
+        ...metadata,
+      };
+    });
+  const isSigned = content.some((part) => part.type === "reasoning" || part.providerOptions);
+  return { content, malformed, provider: isSigned ? context.provider : undefined };
+}

@@ -1,0 +1,18 @@
+import type { Runtime } from "../../base/runtime.ts";
+import type { Principal } from "../../events/values.ts";
+import type { Decider } from "../decide/decision.ts";
+import type { Crew } from "../definition/crew.ts";
+import type { OpenTeam } from "../store/open-team.ts";
+
+/** What the requests and calls of one job have to work with. */
+export interface Workplace {
+  readonly team: OpenTeam;
+  readonly crew: Crew;
+  readonly runtime: Runtime;
+  readonly deps: unknown;
+  readonly principal: Principal;
+  /** Takes providers' keys out of text that is bound for the log. */
+  redact(text: string): string;
+  /** Decides under the job's epoch. Once the lease is lost it records nothing, and gives undefined. */
+  record<T>(decider: Decider<T>): Promise<T | undefined>;
+}

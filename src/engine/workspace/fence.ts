@@ -1,0 +1,56 @@
+/** Which paths a workspace's tools may reach. */
+import { realpath } from "node:fs/promises";
+import { basename, isAbsolute, relative, resolve, sep } from "node:path";
+import { quote } from "../../base/text.ts";
+
+const DEFAULT_STORE_FOLDER = ".threads";
+/** `.env` and `.env.local` hold secrets; `.env.example` and its like are meant to be read. */
+const ENV_FILE = /^\.env(?!\.(example|sample|template)$)(\..*)?$/i;
+
+export class Fence {
+  /** The workspace's folder, with symlinks resolved. */
+  readonly root: string;
+  readonly #given: string;
+  readonly #storeFiles: ReadonlySet<string>;
+
+  private constructor(given: string, root: string, storeFiles: readonly string[]) {
+    this.#given = given;
+    this.root = root;
+    this.#storeFiles = new Set(storeFiles);
+  }
+
+  static async around(folder: string, storeFiles: readonly string[]): Promise<Fence> {
+    const existing = await Promise.all(storeFiles.map((file) => realpath(file).catch(() => file)));
+    return new Fence(folder, await realpath(folder), existing);
+  }
+
+  /** The real path of an existing file or folder. Throws the reason if the tools may not reach it. */
+  async resolve(path: string): Promise<string> {
+    const named = resolve(this.root, path);
+    // Checked before the disk is, so that an answer never tells what exists outside.
+    if (!contains(this.root, named) && !contains(this.#given, named)) throw outside(path);
+    const real = await realpath(named).catch(() => {
+      throw new Error(`${quote(path)} does not exist in the workspace. Use glob to see what does.`);
+    });
+    if (!contains(this.root, real)) throw outside(path);
+    if (
+      this.#storeFiles.has(real) ||
+      relative(this.root, real).split(sep).includes(DEFAULT_STORE_FOLDER)
+    ) {
+      throw new Error(`${quote(path)} is part of a teamlog store, which tools never touch.`);
+    }
+    if (ENV_FILE.test(basename(real)) || ENV_FILE.test(basename(named))) {
+      throw new Error(`${quote(path)} may hold secrets, so tools do not read it.`);
+    }
+    return real;
+  }
+}
+
+function contains(folder: string, path: string): boolean {
+  const way = relative(folder, path);
+  return way !== ".." && !way.startsWith(`..${sep}`) && !isAbsolute(way);
+}
+
+export function outside(path: string): Error {
+  return new Error(`${quote(path)} is outside the workspace. Give a path inside it.`);
+}

@@ -1,0 +1,101 @@
+import type { CompiledQuery } from "kysely";
+import type { Runtime } from "../../base/runtime.ts";
+import type { LogEvent } from "../event.ts";
+import type { Database } from "./backend.ts";
+import { Indexer } from "./indexer.ts";
+import { prepared } from "./prepared.ts";
+import type { EventRow, SnapshotRow } from "./tables.ts";
+
+/** An event with the row that stores it. */
+export interface Entry {
+  readonly event: LogEvent;
+  readonly row: EventRow;
+}
+
+export interface Append {
+  readonly team: string;
+  readonly tenant: string;
+  /**
+   * The position at which the team's log must end. That fixes the `seq` of each of its streams, so
+   * one comparison checks every `seq` that the entries name.
+   */
+  readonly expected: number;
+  readonly entries: readonly Entry[];
+}
+
+const ROWS_PER_INSERT = 32;
+
+interface HeadMove {
+  readonly team: string;
+  readonly tenant: string;
+  readonly from: number;
+  readonly to: number;
+}
+
+/** Adds events to the log, inside a transaction that the caller holds. */
+export class Appender {
+  readonly #runtime: Runtime;
+  readonly #indexer: Indexer;
+  /** One compiled insert for each number of rows. */
+  readonly #inserts: CompiledQuery[] = [];
+
+  readonly #addTeam = prepared<HeadMove>((db, arg) =>
+    db
+      .insertInto("teams")
+      .values({ id: arg("team"), tenant: arg("tenant"), position: arg("to") })
+      .onConflict((conflict) => conflict.doNothing()),
+  );
+
+  readonly #moveHead = prepared<HeadMove>((db, arg) =>
+    db
+      .updateTable("teams")
+      .set({ position: arg("to") })
+      .where("id", "=", arg("team"))
+      .where("position", "=", arg("from")),
+  );
+
+  readonly saveSnapshot = prepared<SnapshotRow>((db, arg) => {
+    const content = { version: arg("version"), state: arg("state") };
+    return db
+      .insertInto("snapshots")
+      .values({ team: arg("team"), ...content })
+      .onConflict((conflict) => conflict.column("team").doUpdateSet(content));
+  });
+
+  constructor(runtime: Runtime, leaseMs: number) {
+    this.#runtime = runtime;
+    this.#indexer = new Indexer(leaseMs);
+  }
+
+  /** Writes all the entries, or none if the log has moved on. Says whether it wrote. */
+  async append(db: Database, { team, tenant, expected, entries }: Append): Promise<boolean> {
+    // Moving the head both checks the expectation and takes the team's write lock.
+    const move = { team, tenant, from: expected, to: expected + entries.length };
+    const moved = await (expected === 0 ? this.#addTeam(db, move) : this.#moveHead(db, move));
+    if (moved.numAffectedRows === 0n) return false;
+
+    for (let start = 0; start < entries.length; start += ROWS_PER_INSERT) {
+      await db.executeQuery(this.#insert(db, entries.slice(start, start + ROWS_PER_INSERT)));
+    }
+    const now = this.#runtime.now();
+    for (const { event } of entries) {
+      const indexing = this.#indexer.index(db, tenant, event, now);
+      if (indexing) await indexing;
+    }
+    return true;
+  }
+
+  /** Kysely orders parameters as a row orders its fields, and every row is built in one place. */
+  #insert(db: Database, entries: readonly Entry[]): CompiledQuery {
+    const compiled =
+      this.#inserts[entries.length] ??
+      db
+        .insertInto("events")
+        .values(entries.map(({ row }) => row))
+        .compile();
+    this.#inserts[entries.length] = compiled;
+    const parameters: unknown[] = [];
+    for (const { row } of entries) parameters.push(...Object.values(row));
+    return { ...compiled, parameters };
+  }
+}

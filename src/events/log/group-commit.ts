@@ -1,0 +1,59 @@
+import type { Runtime } from "../../base/runtime.ts";
+import type { Reader } from "./reader.ts";
+
+/** Something with writes to make. Each turn calls `gather`, `write`, and one of the last two. */
+export interface Writer {
+  /** The last moment to add to the commit. The write lock is not held yet. */
+  gather(): void;
+  write(transaction: Reader): Promise<void>;
+  succeeded(): void;
+  failed(error: unknown): void;
+}
+
+export type Transact = (work: (transaction: Reader) => Promise<void>) => Promise<void>;
+
+/** Gives all the writers of one tick a single transaction, and so a single flush to disk. */
+export class GroupCommit {
+  readonly #runtime: Runtime;
+  readonly #transact: Transact;
+  readonly #waiting = new Set<Writer>();
+  #draining: Promise<void> | undefined;
+
+  constructor(runtime: Runtime, transact: Transact) {
+    this.#runtime = runtime;
+    this.#transact = transact;
+  }
+
+  enlist(writer: Writer): void {
+    this.#waiting.add(writer);
+    this.#draining ??= this.#drain();
+  }
+
+  /** Resolves once nothing is left to write. */
+  async idle(): Promise<void> {
+    await this.#draining;
+  }
+
+  async #drain(): Promise<void> {
+    while (this.#waiting.size > 0) {
+      await new Promise<void>((resolve) => this.#runtime.afterTick(resolve));
+      await this.#commit();
+    }
+    this.#draining = undefined;
+  }
+
+  async #commit(): Promise<void> {
+    for (const writer of this.#waiting) writer.gather();
+    const writers = [...this.#waiting];
+    this.#waiting.clear();
+    try {
+      await this.#transact(async (transaction) => {
+        for (const writer of writers) await writer.write(transaction);
+      });
+    } catch (error) {
+      for (const writer of writers) writer.failed(error);
+      return;
+    }
+    for (const writer of writers) writer.succeeded();
+  }
+}

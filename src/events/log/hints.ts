@@ -1,0 +1,64 @@
+import type { Runtime, Timer } from "../../base/runtime.ts";
+
+/** How often to look for other processes' commits, while anybody is watching. */
+const POLL_MS = 20;
+
+export interface Watcher {
+  /** The team's log may have grown, or the store has closed. Read to find out. */
+  readonly hint: (source: "here" | "elsewhere") => void;
+  readonly keepsProcessAlive: boolean;
+}
+
+/** Tells watchers when to read. A hint carries no events, so a slow watcher holds no backlog. */
+export class Hints {
+  readonly #runtime: Runtime;
+  readonly #changeCounter: () => Promise<number>;
+  readonly #watchers = new Map<string, Set<Watcher>>();
+  #keepingAlive = 0;
+  #lastCounter: number | undefined;
+  #timer: Timer | undefined;
+
+  constructor(runtime: Runtime, changeCounter: () => Promise<number>) {
+    this.#runtime = runtime;
+    this.#changeCounter = changeCounter;
+  }
+
+  /** Gives the function that stops watching. */
+  watch(team: string, watcher: Watcher): () => void {
+    const watchers = this.#watchers.get(team) ?? new Set();
+    this.#watchers.set(team, watchers.add(watcher));
+    this.#adjustTimer(watcher.keepsProcessAlive ? 1 : 0);
+    return () => {
+      if (!watchers.delete(watcher)) return;
+      if (watchers.size === 0) this.#watchers.delete(team);
+      this.#adjustTimer(watcher.keepsProcessAlive ? -1 : 0);
+    };
+  }
+
+  notify(team: string, source: "here" | "elsewhere"): void {
+    for (const watcher of this.#watchers.get(team) ?? []) watcher.hint(source);
+  }
+
+  notifyAll(): void {
+    for (const team of this.#watchers.keys()) this.notify(team, "elsewhere");
+  }
+
+  #adjustTimer(keepAliveChange: number): void {
+    this.#keepingAlive += keepAliveChange;
+    if (this.#watchers.size === 0) {
+      this.#timer?.cancel();
+      this.#timer = undefined;
+      return;
+    }
+    this.#timer ??= this.#runtime.after(POLL_MS, () => void this.#poll());
+    this.#timer.keepAlive(this.#keepingAlive > 0);
+  }
+
+  async #poll(): Promise<void> {
+    // A failure counts as a change: each watcher then meets the error in its own read.
+    const counter = await this.#changeCounter().catch(() => Number.NaN);
+    if (counter !== this.#lastCounter) this.notifyAll();
+    this.#lastCounter = counter;
+    this.#timer?.restart();
+  }
+}

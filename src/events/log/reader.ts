@@ -1,0 +1,117 @@
+import type { LogEvent } from "../event.ts";
+import type { Database } from "./backend.ts";
+import { prepared } from "./prepared.ts";
+import { corruption, decodeRow } from "./rows.ts";
+import type { EventRow, JobRow, LeaseRow, SnapshotRow, ThreadRow } from "./tables.ts";
+
+/** How many events are read at a time, so that no reader holds a whole log. */
+export const PAGE_SIZE = 256;
+
+interface Range {
+  readonly id: string;
+  readonly after: number;
+  readonly limit: number;
+}
+
+export function readStatements() {
+  return {
+    teamEvents: prepared<Range, EventRow>((db, arg) =>
+      db
+        .selectFrom("events")
+        .selectAll()
+        .where("team", "=", arg("id"))
+        .where("position", ">", arg("after"))
+        .orderBy("position")
+        .limit(arg("limit")),
+    ),
+    streamEvents: prepared<Range, EventRow>((db, arg) =>
+      db
+        .selectFrom("events")
+        .selectAll()
+        .where("stream", "=", arg("id"))
+        .where("position", ">", arg("after"))
+        .orderBy("position")
+        .limit(arg("limit")),
+    ),
+    team: prepared<{ id: string }, { tenant: string; position: number }>((db, arg) =>
+      db.selectFrom("teams").select(["tenant", "position"]).where("id", "=", arg("id")),
+    ),
+    thread: prepared<{ id: string }, ThreadRow>((db, arg) =>
+      db.selectFrom("threads").selectAll().where("id", "=", arg("id")),
+    ),
+    job: prepared<{ id: string }, JobRow>((db, arg) =>
+      db.selectFrom("jobs").selectAll().where("id", "=", arg("id")),
+    ),
+    jobByKey: prepared<{ tenant: string; key: string }, JobRow>((db, arg) =>
+      db
+        .selectFrom("jobs")
+        .selectAll()
+        .where("tenant", "=", arg("tenant"))
+        .where("key", "=", arg("key")),
+    ),
+    lease: prepared<{ job: string }, LeaseRow>((db, arg) =>
+      db.selectFrom("leases").selectAll().where("job", "=", arg("job")),
+    ),
+    snapshot: prepared<{ team: string }, SnapshotRow>((db, arg) =>
+      db.selectFrom("snapshots").selectAll().where("team", "=", arg("team")),
+    ),
+  };
+}
+
+/** Reads the log and its indexes, through a database or inside a transaction. */
+export class Reader {
+  readonly db: Database;
+  readonly #statements: ReturnType<typeof readStatements>;
+
+  constructor(db: Database, statements: ReturnType<typeof readStatements>) {
+    this.db = db;
+    this.#statements = statements;
+  }
+
+  /** A team's events after a position, across all its streams. */
+  async events(team: string, after: number, limit = PAGE_SIZE): Promise<LogEvent[]> {
+    const { rows } = await this.#statements.teamEvents(this.db, { id: team, after, limit });
+    return rows.map((row, index) => {
+      const position = after + index + 1;
+      if (row.position !== position) throw corruption({ team, position }, "is missing");
+      return decodeRow(row);
+    });
+  }
+
+  /** The event at a position that the log itself refers to. */
+  async eventAt(team: string, position: number): Promise<LogEvent> {
+    const [event] = await this.events(team, position - 1, 1);
+    if (event === undefined) throw corruption({ team, position }, "is missing");
+    return event;
+  }
+
+  /** One stream's events after a position. */
+  async streamEvents(stream: string, after: number, limit = PAGE_SIZE): Promise<LogEvent[]> {
+    const { rows } = await this.#statements.streamEvents(this.db, { id: stream, after, limit });
+    return rows.map(decodeRow);
+  }
+
+  async team(id: string): Promise<{ tenant: string; position: number } | undefined> {
+    return (await this.#statements.team(this.db, { id })).rows[0];
+  }
+
+  async thread(id: string): Promise<ThreadRow | undefined> {
+    return (await this.#statements.thread(this.db, { id })).rows[0];
+  }
+
+  async job(id: string): Promise<JobRow | undefined> {
+    return (await this.#statements.job(this.db, { id })).rows[0];
+  }
+
+  async jobByKey(tenant: string, key: string): Promise<JobRow | undefined> {
+    return (await this.#statements.jobByKey(this.db, { tenant, key })).rows[0];
+  }
+
+  async lease(job: string): Promise<LeaseRow | undefined> {
+    return (await this.#statements.lease(this.db, { job })).rows[0];
+  }
+
+  async snapshot(team: string): Promise<SnapshotRow | undefined> {
+    return (await this.#statements.snapshot(this.db, { team })).rows[0];
+  }
+}

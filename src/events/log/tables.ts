@@ -1,0 +1,57 @@
+import type { Envelope } from "../event.ts";
+
+export interface EventRow extends Envelope {
+  readonly type: string;
+  /** JSON text. */
+  readonly data: string;
+}
+
+export const OPEN_JOB_STATUSES = ["queued", "running", "parked", "aborted"] as const;
+export const JOB_STATUSES = [...OPEN_JOB_STATUSES, "completed", "failed", "cancelled"] as const;
+export type JobStatus = (typeof JOB_STATUSES)[number];
+
+export interface JobRow {
+  id: string;
+  team: string;
+  tenant: string;
+  thread: string;
+  member: string | null;
+  key: string | null;
+  status: JobStatus;
+  created_at: number;
+  /** The position of the event that last changed its status. */
+  position: number;
+}
+
+export interface ThreadRow {
+  id: string;
+  team: string;
+  tenant: string;
+  member: string;
+  root: string;
+  created_at: number;
+}
+
+export interface LeaseRow {
+  job: string;
+  epoch: number;
+  expires_at: number;
+}
+
+export interface SnapshotRow {
+  team: string;
+  /** Of the state's shape. A snapshot of another version is passed over. */
+  version: number;
+  state: string;
+}
+
+/** `events` is the truth, and `leases` holds heartbeats. The rest follows from the events. */
+export interface Tables {
+  teamlog_format: { version: number };
+  events: EventRow;
+  leases: LeaseRow;
+  teams: { id: string; tenant: string; position: number };
+  jobs: JobRow;
+  threads: ThreadRow;
+  snapshots: SnapshotRow;
+}

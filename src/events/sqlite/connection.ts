@@ -1,0 +1,72 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import Sqlite from "better-sqlite3";
+import type { CompiledQuery, DatabaseConnection, QueryResult } from "kysely";
+import { StoreError } from "../../base/errors.ts";
+
+const LOCK_WAIT_MS = 60_000;
+const LONGEST_PAUSE_MS = 10;
+
+/**
+ * Runs Kysely's queries on better-sqlite3. Unlike Kysely's own connection it keeps its prepared
+ * statements, and waits for another writer's lock without blocking the event loop.
+ */
+export class SqliteConnection implements DatabaseConnection {
+  readonly #db: Sqlite.Database;
+  readonly #statements = new Map<string, Sqlite.Statement>();
+
+  constructor(file: string) {
+    this.#db = new Sqlite(file, { timeout: 0 });
+  }
+
+  get inTransaction(): boolean {
+    return this.#db.inTransaction;
+  }
+
+  async executeQuery<Row>(query: CompiledQuery): Promise<QueryResult<Row>> {
+    for (let waitedMs = 0; ; ) {
+      try {
+        return this.#execute(query);
+      } catch (error) {
+        if (!hasCode(error, "SQLITE_BUSY") || waitedMs >= LOCK_WAIT_MS) throw this.#explain(error);
+      }
+      const pauseMs = Math.min(1 + Math.floor(waitedMs / 50), LONGEST_PAUSE_MS);
+      waitedMs += pauseMs;
+      await sleep(pauseMs);
+    }
+  }
+
+  async *streamQuery<Row>(query: CompiledQuery): AsyncIterableIterator<QueryResult<Row>> {
+    yield await this.executeQuery<Row>(query);
+  }
+
+  close(): void {
+    this.#db.close();
+  }
+
+  #execute<Row>({ sql, parameters }: CompiledQuery): QueryResult<Row> {
+    let statement = this.#statements.get(sql);
+    if (statement === undefined) {
+      statement = this.#db.prepare(sql);
+      this.#statements.set(sql, statement);
+    }
+    if (statement.reader) return { rows: statement.all(...parameters) as Row[] };
+    return { rows: [], numAffectedRows: BigInt(statement.run(...parameters).changes) };
+  }
+
+  #explain(cause: unknown): unknown {
+    const file = this.#db.name;
+    if (hasCode(cause, "SQLITE_NOTADB")) {
+      const message = `${file} is not a database. Give the path of a teamlog store, or a new path.`;
+      return new StoreError("not_a_store", message, { cause });
+    }
+    if (hasCode(cause, "SQLITE_CORRUPT")) {
+      const message = `The database ${file} is damaged. Restore it from a backup.`;
+      return new StoreError("log_corrupt", message, { cause });
+    }
+    return cause;
+  }
+}
+
+function hasCode(error: unknown, code: string): boolean {
+  return error instanceof Sqlite.SqliteError && error.code.startsWith(code);
+}

@@ -1,0 +1,33 @@
+/** Where a SQLite store lives on disk. */
+import { existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
+import { dirname, extname, join } from "node:path";
+
+const DATABASE_NAME = "teamlog.db";
+const OWNER_ONLY_FOLDER = 0o700;
+const OWNER_ONLY_FILE = 0o600;
+
+/** A path with an extension names the file itself, unless a folder of that name exists. */
+function databaseFile(path: string): string {
+  const isFolder = extname(path) === "" || statSync(path, { throwIfNoEntry: false })?.isDirectory();
+  return isFolder ? join(path, DATABASE_NAME) : path;
+}
+
+/** The database and the files that SQLite keeps beside it. */
+export function storeFiles(path: string): string[] {
+  const file = databaseFile(path);
+  return ["", "-wal", "-shm", "-journal"].map((suffix) => file + suffix);
+}
+
+/** Creates what is missing, private to the user, and gives the database's path. */
+export function prepareFiles(path: string): string {
+  const file = databaseFile(path);
+  const folder = dirname(file);
+  mkdirSync(folder, { recursive: true, mode: OWNER_ONLY_FOLDER });
+  // A folder that already holds other things is not ours to hide from git.
+  if (file !== path && readdirSync(folder).length === 0) {
+    writeFileSync(join(folder, ".gitignore"), "*\n");
+  }
+  // Closing any descriptor of a file drops the process's locks on it, so never open one in use.
+  if (!existsSync(file)) writeFileSync(file, "", { flag: "a", mode: OWNER_ONLY_FILE });
+  return file;
+}

@@ -1,0 +1,61 @@
+/** Who is in a team, and the jobs that it takes on. Kept in the team's stream. */
+import { z } from "zod";
+import { toolSchema } from "./content.ts";
+import {
+  count,
+  failure,
+  label,
+  limits,
+  memberName,
+  price,
+  principal,
+  role,
+  tally,
+} from "./values.ts";
+
+const seat = z.object({
+  name: memberName,
+  role,
+  lanes: z.int().positive(),
+  /** The member in whose `team` this one is listed. */
+  leader: memberName.nullable(),
+  brief: z.string(),
+});
+/** A member's place in a team. */
+export type Seat = z.infer<typeof seat>;
+
+/** How a task or a job ended. */
+export const outcome = z.discriminatedUnion("status", [
+  z.object({ status: z.literal("completed"), output: z.string() }),
+  z.object({ status: z.literal("failed"), error: failure }),
+  z.object({ status: z.literal("cancelled") }),
+]);
+export type Outcome = z.infer<typeof outcome>;
+
+export const teamEvents = {
+  team_created: z.object({ tenant: label }),
+  team_configured: z.object({ limits }),
+  member_added: seat,
+  member_changed: seat,
+  member_retired: z.object({ name: memberName }),
+  /** All of a member's prompt but the conversation. Recorded at first use, and when it changes. */
+  prompt_defined: z.object({
+    member: memberName,
+    model: z.string(),
+    system: z.string(),
+    tools: z.array(toolSchema),
+    price: price.optional(),
+    digest: z.string(),
+  }),
+  job_created: z.object({ job: z.string(), thread: z.string(), principal, key: label.optional() }),
+  /** A process took the job's lease. From here on, appends under an older epoch are refused. */
+  job_claimed: z.object({ job: z.string(), epoch: count }),
+  /** The job is unfinished, and nobody drives it. */
+  job_paused: z.object({ job: z.string(), status: z.enum(["parked", "aborted"]) }),
+  job_ended: z.object({
+    job: z.string(),
+    task: z.string(),
+    outcome,
+    usage: z.record(z.string(), tally),
+  }),
+};

@@ -1,0 +1,40 @@
+export { ConfigError, StoreError } from "./base/errors.ts";
+export type { Json, JsonObject } from "./base/json.ts";
+export { type Failure, type Result, unwrap } from "./base/result.ts";
+export type { CheckFailure } from "./engine/definition/assemble.ts";
+export type { AgentConfig, TeamAgentConfig, TeamSeat } from "./engine/definition/config.ts";
+export {
+  type Agent,
+  agent,
+  type RunResult,
+  type RunStream,
+  type Submitted,
+  type TeamAgent,
+  type TeamRunResult,
+  type TeamRunStream,
+  type TeamSubmitted,
+} from "./engine/handles/agent.ts";
+export {
+  type ListJobsOptions,
+  type ListOptions,
+  listJobs,
+  listThreads,
+} from "./engine/handles/lists.ts";
+export type { ResumeOptions, RunOptions } from "./engine/handles/options.ts";
+export type { StreamItem } from "./engine/handles/run-stream.ts";
+export { openTeam, type Team } from "./engine/handles/team.ts";
+export { openThread, type Settlement, type Thread } from "./engine/handles/thread.ts";
+export type { Input, InputPart } from "./engine/jobs/input.ts";
+export { type Model, type ModelFacts, model } from "./engine/models/model.ts";
+export { type SqliteOptions, type Store, sqlite } from "./engine/store/store.ts";
+export { type RunContext, type Tool, type ToolConfig, tool } from "./engine/tools/tool.ts";
+export { workspace } from "./engine/workspace/workspace.ts";
+export type { Message } from "./events/content.ts";
+export type { EventType, LogEvent } from "./events/event.ts";
+export type { JobStatus } from "./events/log/tables.ts";
+export type { Effect } from "./events/thread-events.ts";
+export type { Limits, Price, Principal, Role } from "./events/values.ts";
+export type { JobSummary, Page, ThreadSummary } from "./projections/lists.ts";
+export type { Pending } from "./projections/pending.ts";
+export type { MemberStatus, TeamStatus, Work } from "./projections/status.ts";
+export type { JobUsage, Usage } from "./projections/usage.ts";

@@ -1,0 +1,39 @@
+import type { Failure } from "../base/result.ts";
+import type { Reader } from "../events/log/reader.ts";
+import { corruption } from "../events/log/rows.ts";
+import type { Job, State } from "../reducers/state.ts";
+import { type Pending, pendingIn, runsUnder } from "./pending.ts";
+import { type JobUsage, jobUsage, openJobUsage } from "./usage.ts";
+
+export type JobEnding =
+  | { readonly status: "completed"; readonly output: string }
+  | { readonly status: "failed"; readonly error: Failure }
+  | { readonly status: "parked"; readonly pending: readonly Pending[] }
+  | { readonly status: "cancelled" }
+  | { readonly status: "aborted" };
+
+/** Where a job stands when its caller stops waiting for it. */
+export type JobReport = JobEnding & { readonly job: string; readonly usage: JobUsage };
+
+/** An open job is parked, or else its caller has given up on it. */
+function reportOpenJob(state: State, { id: job, status, thread }: Job): JobReport {
+  const usage = openJobUsage(state, job);
+  if (status !== "parked") return { status: "aborted", job, usage };
+  return { status, pending: pendingIn(state, runsUnder(state, thread)), job, usage };
+}
+
+/** An open job is read from the state, and one that has ended by index from the log. */
+export async function readJobReport(reader: Reader, state: State, job: string): Promise<JobReport> {
+  const open = state.team.jobs[job];
+  if (open) return reportOpenJob(state, open);
+  const row = await reader.job(job);
+  const event = await reader.eventAt(state.team.id, row?.position ?? state.head.position);
+  if (event.type !== "job_ended" || event.data.job !== job)
+    throw corruption(event, `should end job ${job}`);
+  return { ...event.data.outcome, job, usage: jobUsage(event.data.usage) };
+}
+
+/** The report for an input that was refused, and so has no job. */
+export function refusalReport(error: Failure): JobReport {
+  return { status: "failed", error, job: "", usage: jobUsage({}) };
+}

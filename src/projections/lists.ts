@@ -1,0 +1,73 @@
+/** Lists across all the teams of a store, oldest first and in pages. */
+import type { Reader } from "../events/log/reader.ts";
+import type { JobStatus } from "../events/log/tables.ts";
+
+export interface Page<Item> {
+  readonly items: readonly Item[];
+  /** Pass this as `after` for the next page; null on the last. */
+  readonly next: string | null;
+}
+
+export interface PageRequest {
+  /** Undefined stands for every tenant. */
+  readonly tenant: string | undefined;
+  readonly after: string | undefined;
+  readonly limit: number;
+}
+
+export const CURSOR = /^(\d{1,15}):([\w-]+)$/;
+
+interface Listed {
+  readonly id: string;
+  readonly team: string;
+  readonly tenant: string;
+  readonly member: string | null;
+  readonly createdAt: number;
+}
+
+export interface JobSummary extends Listed {
+  readonly thread: string;
+  readonly status: JobStatus;
+}
+
+export interface ThreadSummary extends Listed {
+  /** The lead's thread that it works for. A lead's own thread names itself. */
+  readonly root: string;
+}
+
+function pageQuery({ db }: Reader, table: "jobs" | "threads", request: PageRequest) {
+  const [, createdAt = -1, id = ""] = CURSOR.exec(request.after ?? "") ?? [];
+  const query = db
+    .selectFrom(table)
+    .select(["id", "team", "tenant", "member", "created_at as createdAt"])
+    .where(({ eb, refTuple, tuple }) =>
+      eb(refTuple("created_at", "id"), ">", tuple(Number(createdAt), id)),
+    )
+    .orderBy("created_at")
+    .orderBy("id")
+    // One row more than asked for tells whether there is a next page.
+    .limit(request.limit + 1);
+  return request.tenant === undefined ? query : query.where("tenant", "=", request.tenant);
+}
+
+function pageOf<Item extends Listed>(rows: readonly Item[], { limit }: PageRequest): Page<Item> {
+  const items = rows.slice(0, limit);
+  const last = items.at(-1);
+  return { items, next: last && rows.length > limit ? `${last.createdAt}:${last.id}` : null };
+}
+
+export async function readJobs(
+  reader: Reader,
+  request: PageRequest,
+  statuses: readonly JobStatus[] | undefined,
+): Promise<Page<JobSummary>> {
+  const all = pageQuery(reader, "jobs", request).select(["thread", "status"]);
+  return pageOf(await (statuses ? all.where("status", "in", statuses) : all).execute(), request);
+}
+
+export async function readThreads(
+  reader: Reader,
+  request: PageRequest,
+): Promise<Page<ThreadSummary>> {
+  return pageOf(await pageQuery(reader, "threads", request).select("root").execute(), request);
+}

@@ -1,0 +1,30 @@
+import type { JsonObject } from "../base/json.ts";
+import { callKey } from "../events/ids.ts";
+import { threadIn } from "../reducers/lookup.ts";
+import type { Run, State } from "../reducers/state.ts";
+
+/** Something that a job waits for from outside. */
+export interface Pending {
+  /** What `thread.settle` takes. It is also the call's `effectKey`. */
+  readonly id: string;
+  readonly kind: "unknown_outcome";
+  readonly member: string;
+  readonly tool: string;
+  readonly input: JsonObject;
+  readonly task: string;
+}
+
+export function pendingIn(state: State, runs: readonly Run[]): Pending[] {
+  return runs.flatMap(({ thread, member, task }) =>
+    threadIn(state, thread)
+      .calls.filter((call) => call.status === "unknown")
+      .map(({ id, tool, input }) => {
+        return { id: callKey(thread, id), kind: "unknown_outcome", member, tool, input, task };
+      }),
+  );
+}
+
+/** The open runs of all the jobs of a lead's thread, its members' included. */
+export function runsUnder(state: State, root: string): Run[] {
+  return Object.values(state.queue.runs).filter((run) => threadIn(state, run.thread).root === root);
+}

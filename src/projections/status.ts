@@ -1,0 +1,111 @@
+import { concatMap, defer, map, type Observable, scan, startWith } from "rxjs";
+import type { Role } from "../events/values.ts";
+import { activeMembers, jobIn, taskIn, threadIn } from "../reducers/lookup.ts";
+import { isWorking, type Phase, phaseOf } from "../reducers/phase.ts";
+import type { LastResult, Member, Run, State } from "../reducers/state.ts";
+import { type Following, pages$ } from "./follow.ts";
+import { catchUp, foldStored, readSnapshot } from "./load.ts";
+import { type Pending, pendingIn } from "./pending.ts";
+import { type Usage, usageOf } from "./usage.ts";
+
+/** One run that a member has open. */
+export interface Work {
+  readonly job: string;
+  readonly task: string;
+  readonly run: string;
+  readonly thread: string;
+  readonly subject: string;
+  /** `paused`: its job is parked or aborted. */
+  readonly phase: Phase | "paused";
+  /** How many replies the model has given in this run. */
+  readonly steps: number;
+  /** The tools whose results it waits for. */
+  readonly tools: readonly string[];
+}
+
+export interface MemberStatus {
+  readonly name: string;
+  readonly role: Role;
+  readonly state: "idle" | "working" | "waiting";
+  readonly current: readonly Work[];
+  readonly queueLength: number;
+  readonly lastResult: LastResult | null;
+  readonly usage: Usage;
+}
+
+export interface TeamStatus {
+  readonly id: string;
+  /** The last event that this status reflects. */
+  readonly position: number;
+  readonly members: readonly MemberStatus[];
+  readonly tasks: Readonly<
+    Record<"pending" | "in_progress" | "completed" | "failed" | "cancelled", number>
+  >;
+  /** What waits for a person. */
+  readonly pending: readonly Pending[];
+  readonly usage: Usage;
+}
+
+function workOf(state: State, run: Run): Work {
+  const { steps, calls } = threadIn(state, run.thread);
+  return {
+    job: run.job,
+    task: run.task,
+    run: run.id,
+    thread: run.thread,
+    subject: taskIn(state, run.task).subject,
+    phase: jobIn(state, run.job).status === "running" ? phaseOf(state, run) : "paused",
+    steps,
+    tools: calls.filter((call) => call.status !== "done").map((call) => call.tool),
+  };
+}
+
+function memberStatus(state: State, member: Member, allRuns: readonly Run[]): MemberStatus {
+  const { name, role, lastResult } = member;
+  const runs = allRuns.filter((run) => run.member === name);
+  const current = runs.map((run) => workOf(state, run));
+  const queueLength = state.queue.waiting.filter(
+    (id) => taskIn(state, id).assignee === name,
+  ).length;
+  const working = current.some(({ phase }) => phase !== "paused" && isWorking(phase));
+  const inactive = current.length + queueLength > 0 ? "waiting" : "idle";
+  const usage = usageOf([member.usage, ...runs.map((run) => threadIn(state, run.thread).usage)]);
+  return {
+    name,
+    role,
+    state: working ? "working" : inactive,
+    current,
+    queueLength,
+    lastResult,
+    usage,
+  };
+}
+
+export function statusOf(state: State): TeamStatus {
+  const { queue } = state;
+  const runs = Object.values(queue.runs);
+  return {
+    id: state.team.id,
+    position: state.head.position,
+    members: activeMembers(state).map((member) => memberStatus(state, member, runs)),
+    tasks: { pending: queue.waiting.length, in_progress: runs.length, ...queue.ended },
+    pending: pendingIn(state, runs),
+    usage: usageOf([
+      ...Object.values(state.team.members).map((member) => member.usage),
+      ...runs.map((run) => threadIn(state, run.thread).usage),
+    ]),
+  };
+}
+
+/** The status now, and again whenever the log has grown. */
+export function status$(following: Following): Observable<TeamStatus> {
+  const { log, team } = following;
+  return defer(() =>
+    log.read(async (reader) => catchUp(reader, await readSnapshot(reader, team))),
+  ).pipe(
+    concatMap((now) =>
+      pages$(following, now.head.position).pipe(scan(foldStored, now), startWith(now)),
+    ),
+    map(statusOf),
+  );
+}

@@ -1,0 +1,45 @@
+import type { Tally } from "../events/values.ts";
+import { jobIn, runsOf, threadIn } from "../reducers/lookup.ts";
+import type { State } from "../reducers/state.ts";
+import { addTallies, NO_USAGE } from "../reducers/tally.ts";
+
+export interface Usage {
+  /** Every attempt counts, failed ones too. */
+  readonly requests: number;
+  /** How many of them the provider reported no tokens for, so that an estimate was charged. */
+  readonly estimatedRequests: number;
+  readonly inputTokens: number;
+  readonly outputTokens: number;
+  /** Of the models that were given a `price`. */
+  readonly costUsd: number;
+}
+
+export interface JobUsage extends Usage {
+  readonly byMember: Readonly<Record<string, Usage>>;
+}
+
+const NANOS_PER_DOLLAR = 1e9;
+
+export function usageOf(tallies: readonly Tally[]): Usage {
+  const { costNanoUsd, ...counts } = tallies.reduce(addTallies, NO_USAGE);
+  return { ...counts, costUsd: costNanoUsd / NANOS_PER_DOLLAR };
+}
+
+export function jobUsage(byMember: Readonly<Record<string, Tally>>): JobUsage {
+  const members = Object.entries(byMember).map(
+    ([name, tally]) => [name, usageOf([tally])] as const,
+  );
+  return { ...usageOf(Object.values(byMember)), byMember: Object.fromEntries(members) };
+}
+
+/** What an open job has used so far: its ended runs, and its open ones. */
+export function openJobUsage(state: State, job: string): JobUsage {
+  const byMember = new Map(Object.entries(jobIn(state, job).usage));
+  for (const { member, thread } of runsOf(state, job)) {
+    byMember.set(
+      member,
+      addTallies(byMember.get(member) ?? NO_USAGE, threadIn(state, thread).usage),
+    );
+  }
+  return jobUsage(Object.fromEntries(byMember));
+}

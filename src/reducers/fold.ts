@@ -1,0 +1,33 @@
+import { produce } from "immer";
+import { isThreadEvent, type LogEvent } from "../events/event.ts";
+import { threadIn } from "./lookup.ts";
+import { queueReducers, takeMail } from "./queue.ts";
+import { reduceWith } from "./reducer.ts";
+import type { State } from "./state.ts";
+import { teamReducers } from "./team.ts";
+import { emptyThread, reduceThread } from "./thread.ts";
+
+const teamStreamReducers = { ...teamReducers, ...queueReducers };
+
+function reduce(state: State, event: LogEvent): void {
+  const { position, hash, time } = event;
+  if (!isThreadEvent(event)) {
+    state.head = { position, hash, time, teamSeq: event.seq };
+    reduceWith(teamStreamReducers, state, event);
+    return;
+  }
+  state.head = { position, hash, time, teamSeq: state.head.teamSeq };
+  if (event.type === "thread_opened") {
+    state.threads[event.stream] = emptyThread(event.stream);
+    state.team.counts.threads += 1;
+  }
+  const received = event.type === "message_received" ? takeMail(state, event) : undefined;
+  reduceThread(threadIn(state, event.stream), event, received);
+}
+
+/** The state after the events. The given state is left as it was. */
+export function fold(state: State, events: readonly LogEvent[]): State {
+  return produce(state, (draft: State) => {
+    for (const event of events) reduce(draft, event);
+  });
+}

@@ -1,0 +1,40 @@
+/** Finding things in state. The `…In` functions are for ids that the log itself vouches for. */
+import { own } from "../base/json.ts";
+import type { Job, Member, Run, State, Task, ThreadState } from "./state.ts";
+
+function vouched<T>(found: T | undefined, kind: string, id: string): T {
+  if (found === undefined) throw new Error(`the log refers to ${kind} ${id}, which is not open`);
+  return found;
+}
+
+export const memberIn = (state: State, name: string): Member =>
+  vouched(own(state.team.members, name), "member", name);
+export const jobIn = (state: State, id: string): Job => vouched(state.team.jobs[id], "job", id);
+export const taskIn = (state: State, id: string): Task =>
+  vouched(state.queue.tasks[id], "task", id);
+export const runIn = (state: State, id: string): Run => vouched(state.queue.runs[id], "run", id);
+export const threadIn = (state: State, id: string): ThreadState =>
+  vouched(state.threads[id], "thread", id);
+
+export function activeMembers(state: State): Member[] {
+  return Object.values(state.team.members).filter((member) => !member.retired);
+}
+
+export function runsOf(state: State, job: string): Run[] {
+  return Object.values(state.queue.runs).filter((run) => run.job === job);
+}
+
+export function tasksOf(state: State, job: string): Task[] {
+  return Object.values(state.queue.tasks).filter((task) => task.job === job);
+}
+
+export function runOnThread(state: State, thread: string): Run | undefined {
+  return Object.values(state.queue.runs).find((run) => run.thread === thread);
+}
+
+/** Where a message for a member goes: its oldest open run in the job, else its next task there. */
+export function inboxTask(state: State, job: string, member: string): Task | undefined {
+  return Object.values(state.queue.tasks).find(
+    (task) => task.job === job && task.assignee === member && task.stopping === null,
+  );
+}

@@ -1,0 +1,44 @@
+/**
+ * How a member's message reads to a model. Recorded prompt digests cover this wording, so a change
+ * to it needs a new version of `message_received`.
+ */
+import type { Json } from "../base/json.ts";
+import type { Message } from "../events/content.ts";
+import type { EventOf } from "../events/event.ts";
+import { EVERYONE } from "../events/values.ts";
+import type { Mail } from "./state.ts";
+
+export function mailFrom({ position, data }: EventOf<"message_sent">): Mail {
+  return Object.freeze({
+    id: data.message,
+    position,
+    from: data.from,
+    kind: data.kind,
+    body: data.body,
+    broadcast: data.to === EVERYONE,
+    resultOf: data.resultOf ?? null,
+    replyTo: data.replyTo ?? null,
+    chain: data.chain,
+  });
+}
+
+export function bodyText(body: Json): string {
+  return typeof body === "string" ? body : JSON.stringify(body);
+}
+
+/** Wraps the body in a tag that names its source, which the body can neither close nor forge. */
+export function mailAsMessage(mail: Mail): Message {
+  const attributes = Object.entries({
+    id: mail.id,
+    from: mail.from,
+    to: mail.broadcast ? EVERYONE : null,
+    kind: mail.kind,
+    task: mail.resultOf,
+    reply_to: mail.replyTo,
+  })
+    .filter(([, value]) => value !== null)
+    .map(([name, value]) => `${name}="${value}"`);
+  const body = bodyText(mail.body).replace(/<(?=[\s/]{0,16}message\b)/gi, "&lt;");
+  const text = `<message ${attributes.join(" ")}>\n${body}\n</message>`;
+  return { role: "user", content: [{ type: "text", text }] };
+}

@@ -1,0 +1,140 @@
+import { own } from "../base/json.ts";
+import type { EventOf, QueueEventType } from "../events/event.ts";
+import { activeMembers, inboxTask, jobIn, memberIn, runIn, taskIn, threadIn } from "./lookup.ts";
+import { bodyText, mailFrom } from "./mail.ts";
+import type { Reducers } from "./reducer.ts";
+import type { Job, Mail, State, Task } from "./state.ts";
+import { addTallies, NO_USAGE } from "./tally.ts";
+import { lastResult } from "./team.ts";
+import { callIn, RUN_START } from "./thread.ts";
+
+function createTask(state: State, { position, data }: EventOf<"task_created">): void {
+  const { task: id, assignee, subject, call = null, thread = null } = data;
+  const job = jobIn(state, data.job);
+  const parent = data.parent === null ? null : taskIn(state, data.parent);
+  state.queue.tasks[id] = {
+    id,
+    position,
+    job: job.id,
+    assignee,
+    subject,
+    parent: data.parent,
+    call,
+    depth: parent ? parent.depth + 1 : 0,
+    thread,
+    run: null,
+    children: 0,
+    inbox: [...(own(job.heldMail, assignee) ?? [])],
+    stopping: null,
+  };
+  state.queue.waiting.push(id);
+  state.team.counts.tasks += 1;
+  job.tasks += 1;
+  if (own(job.heldMail, assignee)) delete job.heldMail[assignee];
+  if (thread !== null) delete job.restingThreads[assignee];
+
+  if (parent === null) job.rootTask = id;
+  else parent.children += 1;
+  if (call !== null && parent?.thread)
+    callIn(threadIn(state, parent.thread), call).status = "asking";
+}
+
+function stopTask(state: State, { position, data }: EventOf<"task_stopping">): void {
+  taskIn(state, data.task).stopping = { position, error: data.error ?? null };
+  // A parent is older than its children, so one pass reaches every descendant.
+  for (const task of Object.values(state.queue.tasks)) {
+    if (task.parent !== null && taskIn(state, task.parent).stopping) {
+      task.stopping ??= { position, error: null };
+    }
+  }
+}
+
+function endTask(state: State, { data }: EventOf<"task_ended">): void {
+  const { queue } = state;
+  const task = taskIn(state, data.task);
+  delete queue.tasks[task.id];
+  queue.ended[data.status] += 1;
+  if (task.run === null) queue.waiting.splice(queue.waiting.indexOf(task.id), 1);
+  if (task.parent === null) return;
+  taskIn(state, task.parent).children -= 1;
+
+  const job = jobIn(state, task.job);
+  restThread(state, job, task);
+  for (const mail of task.inbox) {
+    if (mail.resultOf === null && mail.kind !== "task_request")
+      route(state, job, task.assignee, mail);
+  }
+}
+
+/** Keeps the member's latest thread in the job, and forgets the one before. */
+function restThread(state: State, job: Job, { assignee, thread }: Task): void {
+  if (thread === null) return;
+  const earlier = own(job.restingThreads, assignee);
+  if (earlier !== undefined) delete state.threads[earlier];
+  job.restingThreads[assignee] = thread;
+}
+
+function route(state: State, job: Job, member: string, mail: Mail): void {
+  const task = inboxTask(state, job.id, member);
+  if (task) task.inbox.push(mail);
+  else job.heldMail[member] = [...(own(job.heldMail, member) ?? []), mail];
+}
+
+function sendMessage(state: State, event: EventOf<"message_sent">): void {
+  const { from, to, kind, body, task, resultOf } = event.data;
+  const job = jobIn(state, event.data.job);
+  const mail = mailFrom(event);
+  state.team.counts.messages += 1;
+
+  if (resultOf === undefined) {
+    job.messages += 1;
+  } else {
+    const status = kind === "error" ? "failed" : "completed";
+    memberIn(state, from).lastResult = lastResult(resultOf, status, bodyText(body));
+    // The answer to an `ask` comes back as that call's result, and so must not arrive again.
+    if (taskIn(state, resultOf).call !== null) return;
+  }
+
+  if (task !== undefined) {
+    taskIn(state, task).inbox.push(mail);
+  } else if (mail.broadcast) {
+    for (const { name } of activeMembers(state)) if (name !== from) route(state, job, name, mail);
+  } else {
+    route(state, job, to, mail);
+  }
+}
+
+/** Takes the message that has entered a thread out of its inbox. */
+export function takeMail(state: State, { data }: EventOf<"message_received">): Mail {
+  const mail = taskIn(state, data.task).inbox.shift();
+  if (mail?.id !== data.message)
+    throw new Error(`message ${data.message} is not next in its inbox`);
+  return mail;
+}
+
+export const queueReducers: Reducers<State, QueueEventType> = {
+  task_created: createTask,
+  task_stopping: stopTask,
+  task_ended: endTask,
+  message_sent: sendMessage,
+
+  run_started(state, { data: { run: id, task: taskId, thread } }) {
+    const { queue } = state;
+    const task = taskIn(state, taskId);
+    task.run = id;
+    task.thread = thread;
+    queue.waiting.splice(queue.waiting.indexOf(taskId), 1);
+    queue.runs[id] = { id, task: taskId, job: task.job, member: task.assignee, thread };
+    state.team.counts.runs += 1;
+    Object.assign(threadIn(state, thread), RUN_START);
+  },
+
+  run_ended(state, { data: { run: id, usage } }) {
+    const run = runIn(state, id);
+    const member = memberIn(state, run.member);
+    const job = jobIn(state, run.job);
+    member.usage = addTallies(member.usage, usage);
+    job.usage[run.member] = addTallies(own(job.usage, run.member) ?? NO_USAGE, usage);
+    delete state.queue.runs[id];
+  },
+};

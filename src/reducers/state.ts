@@ -1,0 +1,194 @@
+/**
+ * What a team's log folds into. It holds only what is open, so its size does not follow the length
+ * of the history, and it is plain JSON, so it can be stored as a snapshot.
+ */
+import type { Json, JsonObject } from "../base/json.ts";
+import type { Failure } from "../base/result.ts";
+import type { Message, ToolOutput } from "../events/content.ts";
+import type { EventData, Head } from "../events/event.ts";
+import type { Outcome, Seat } from "../events/team-events.ts";
+import type { Effect } from "../events/thread-events.ts";
+import {
+  DEFAULT_LIMITS,
+  type Limits,
+  type Price,
+  type Principal,
+  type Tally,
+} from "../events/values.ts";
+
+/** Raise this whenever a shape below, or the meaning of a field, changes. */
+export const STATE_VERSION = 1;
+
+export interface State {
+  /** The last event folded, and the `seq` of the last in the team's own stream. */
+  head: Head & { readonly time: number; readonly teamSeq: number };
+  team: TeamState;
+  queue: QueueState;
+  threads: Record<string, ThreadState>;
+}
+
+export interface TeamState {
+  id: string;
+  tenant: string;
+  limits: Limits;
+  members: Record<string, Member>;
+  /** The position of the last change to any seat. */
+  rosterPosition: number;
+  jobs: Record<string, Job>;
+  /** How many of each there have ever been, which gives the next id. */
+  counts: { jobs: number; threads: number; tasks: number; runs: number; messages: number };
+}
+
+export interface Member extends Seat {
+  retired: boolean;
+  prompt: { position: number; digest: string; price: Price | null } | null;
+  /** Of its ended runs. An open run's is in its thread. */
+  usage: Tally;
+  lastResult: LastResult | null;
+}
+
+export interface LastResult {
+  readonly task: string;
+  readonly status: Outcome["status"];
+  /** The start of the answer, or of the error. */
+  readonly summary: string;
+}
+
+export interface Job {
+  id: string;
+  position: number;
+  thread: string;
+  principal: Principal;
+  status: "queued" | "running" | "parked" | "aborted";
+  epoch: number;
+  /** The task that holds the user's input. All the others descend from it. */
+  rootTask: string;
+  tasks: number;
+  messages: number;
+  /** Of its ended runs, by member. */
+  usage: Record<string, Tally>;
+  /** By member: messages that wait for its next task. */
+  heldMail: Record<string, Mail[]>;
+  /** By member: the thread that it goes on with when a message wakes it. */
+  restingThreads: Record<string, string>;
+}
+
+export interface QueueState {
+  /** Open tasks, oldest first. */
+  tasks: Record<string, Task>;
+  /** Open runs, oldest first. */
+  runs: Record<string, Run>;
+  /** Tasks that have no run yet, first in, first out. */
+  waiting: string[];
+  ended: Record<Outcome["status"], number>;
+}
+
+export interface Task {
+  id: string;
+  position: number;
+  job: string;
+  assignee: string;
+  subject: string;
+  parent: string | null;
+  call: string | null;
+  depth: number;
+  thread: string | null;
+  run: string | null;
+  /** How many open tasks will report to this one. */
+  children: number;
+  inbox: Mail[];
+  stopping: { position: number; error: Failure | null } | null;
+}
+
+export interface Run {
+  id: string;
+  task: string;
+  job: string;
+  member: string;
+  thread: string;
+}
+
+/** A message that has been sent and has not yet entered a thread. */
+export interface Mail {
+  readonly id: string;
+  readonly position: number;
+  readonly from: string;
+  readonly kind: EventData<"message_sent">["kind"];
+  readonly body: Json;
+  readonly broadcast: boolean;
+  readonly resultOf: string | null;
+  readonly replyTo: string | null;
+  readonly chain: number;
+}
+
+export interface ThreadState {
+  id: string;
+  root: string;
+  seq: number;
+  /** The position of its last event. */
+  position: number;
+  /** In a lead's thread: its open jobs, oldest first, and the last that it was given. */
+  jobs: string[];
+  lastJob: string | null;
+
+  /** Of the last request's prompt. */
+  digest: string;
+  /** The size of that prompt, as reported or else estimated. */
+  tokens: number;
+  /** The messages since that request. The earlier ones are only in the log. */
+  unsent: Message[];
+  /** Input that must wait until every call has its result. */
+  heldInput: Message[];
+  /** The chain length of the last message that could wake it. */
+  chain: number;
+
+  request: OpenRequest | null;
+  failures: number;
+  retryAt: number;
+  replies: number;
+  replyPosition: number;
+  /** The last reply's calls, until all have results. */
+  calls: Call[];
+
+  /** The rest is of the current run. */
+  steps: number;
+  usage: Tally;
+  /** The model's answer to everything that it has been given. */
+  answer: string | null;
+  error: Failure | null;
+}
+
+/** A request in flight. Its prompt is that of the request before it, with messages added. */
+export interface OpenRequest {
+  readonly position: number;
+  readonly priorDigest: string;
+  readonly added: readonly Message[];
+}
+
+export interface Call {
+  id: string;
+  tool: string;
+  input: JsonObject;
+  /** `asking`: it waits for a task's result. `unknown`: it waits for a person to settle it. */
+  status: "due" | "started" | "asking" | "unknown" | "done";
+  /** As declared when it was started. */
+  effect: Effect | null;
+  output: ToolOutput | null;
+}
+
+export function emptyState(team: string): State {
+  return {
+    head: { position: 0, hash: "", time: 0, teamSeq: 0 },
+    team: {
+      id: team,
+      tenant: "",
+      limits: DEFAULT_LIMITS,
+      members: {},
+      rosterPosition: 0,
+      jobs: {},
+      counts: { jobs: 0, threads: 0, tasks: 0, runs: 0, messages: 0 },
+    },
+    queue: { tasks: {}, runs: {}, waiting: [], ended: { completed: 0, failed: 0, cancelled: 0 } },
+    threads: {},
+  };
+}

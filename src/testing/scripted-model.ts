@@ -1,0 +1,101 @@
+import { z } from "zod";
+import type { ScriptedModel } from "../engine/models/model.ts";
+import type { ModelRequest, RawPart } from "../engine/models/port.ts";
+import type { Message, ToolSchema } from "../events/content.ts";
+import { promptChecker } from "./prompt-rules.ts";
+
+export type Move =
+  | { readonly kind: "say"; readonly text: string }
+  | { readonly kind: "call"; readonly tool: string; readonly input: unknown };
+
+/** One reply: an answer, a call, or several calls at once, with or without text before them. */
+export type Step = Move | readonly Move[];
+
+export type PromptMessage = { readonly role: "system"; readonly content: string } | Message;
+
+export interface ScriptContext {
+  /** How many replies the thread holds so far. It carries over restarts and is apart for each lane. */
+  readonly step: number;
+  /** The whole prompt. It starts with the system message, if the agent has one. */
+  readonly messages: readonly PromptMessage[];
+  readonly tools: readonly ToolSchema[];
+  /** Aborts when the request is cut off. */
+  readonly signal: AbortSignal;
+}
+
+export type Script = readonly Step[] | ((context: ScriptContext) => Step | Promise<Step>);
+
+export function say(text: string): Move {
+  return { kind: "say", text };
+}
+
+export function call(tool: string, input: unknown = {}): Move {
+  return { kind: "call", tool, input };
+}
+
+const moves = z.array(
+  z.discriminatedUnion("kind", [
+    z.object({ kind: z.literal("say"), text: z.string() }),
+    z.object({ kind: z.literal("call"), tool: z.string(), input: z.unknown() }),
+  ]),
+);
+
+function nextStep(script: Script, request: ModelRequest): Step | Promise<Step> {
+  const { step, system, tools } = request;
+  if (typeof script !== "function") {
+    const listed = script[step];
+    if (listed) return listed;
+    throw new Error(
+      `its script has ${script.length} steps, and the thread asks for one more. Add a step, or use a function.`,
+    );
+  }
+  const opening: PromptMessage[] = system === "" ? [] : [{ role: "system", content: system }];
+  return script({
+    step,
+    tools,
+    messages: opening.concat(request.messages),
+    get signal() {
+      return request.signal;
+    },
+  });
+}
+
+function play(step: Step, request: ModelRequest): RawPart[] {
+  const parsed = moves.safeParse(Array.isArray(step) ? step : [step]);
+  if (!parsed.success)
+    throw new Error(`step ${request.step} of its script is not say(), call() or an array of them.`);
+  return parsed.data.map((move, index) => {
+    if (move.kind === "say") {
+      request.onProgress(move.text.length);
+      request.onText(move.text);
+      return { type: "text", text: move.text };
+    }
+    const input = JSON.stringify(move.input) ?? "";
+    request.onProgress(move.tool.length + input.length);
+    return {
+      type: "tool-call",
+      toolCallId: `c${request.step}_${index}`,
+      toolName: move.tool,
+      input,
+    };
+  });
+}
+
+/**
+ * A model that plays a list of steps, or computes each. It refuses a prompt that a real provider
+ * would refuse. If the function throws, the run fails with `model_error`.
+ */
+export function scriptedModel(script: Script): ScriptedModel {
+  const faultOf = promptChecker();
+  return {
+    "~port": {
+      provider: "teamlog",
+      modelId: "scripted",
+      async respond(request) {
+        const fault = faultOf(request.messages);
+        if (fault) throw new Error(`a provider would refuse this prompt, because ${fault}.`);
+        return { ok: true, parts: play(await nextStep(script, request), request), metering: {} };
+      },
+    },
+  };
+}
