@@ -21,16 +21,30 @@ export interface Runtime {
   afterTick(action: () => void): void;
 }
 
+class SystemTimer implements Timer {
+  readonly #timeout: NodeJS.Timeout;
+
+  constructor(delayMs: number, action: () => void) {
+    this.#timeout = setTimeout(action, delayMs);
+  }
+
+  cancel(): void {
+    clearTimeout(this.#timeout);
+  }
+
+  restart(): void {
+    this.#timeout.refresh();
+  }
+
+  keepAlive(alive: boolean): void {
+    if (alive) this.#timeout.ref();
+    else this.#timeout.unref();
+  }
+}
+
 export const systemRuntime: Runtime = {
   now: () => Date.now(),
   randomInt: (bound) => randomInt(bound),
-  after(delayMs, action) {
-    const timeout = setTimeout(action, delayMs);
-    return {
-      cancel: () => clearTimeout(timeout),
-      restart: () => timeout.refresh(),
-      keepAlive: (alive) => (alive ? timeout.ref() : timeout.unref()),
-    };
-  },
+  after: (delayMs, action) => new SystemTimer(delayMs, action),
   afterTick: (action) => setImmediate(action),
 };

@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import { z } from "zod";
 import { queueEvents } from "./queue-events.ts";
 import { teamEvents } from "./team-events.ts";
 import { threadEvents } from "./thread-events.ts";
@@ -12,7 +12,13 @@ export type QueueEventType = keyof typeof queueEvents;
 export type ThreadEventType = keyof typeof threadEvents;
 export type EventData<T extends EventType> = z.infer<(typeof schemas)[T]>;
 
-export const eventSchemas: { readonly [T in EventType]: z.ZodType<EventData<T>> } = schemas;
+/** Every event is checked before it is written, so each schema is compiled at its first use. */
+export const eventSchemas = Object.fromEntries(
+  Object.entries(schemas).map(([type, schema]): [string, z.ZodType] => [
+    type,
+    z.lazy(() => z.compile(schema)),
+  ]),
+) as Readonly<Record<EventType, z.ZodType>>;
 
 /** The schema version of every event type. */
 export const EVENT_VERSION = 1;

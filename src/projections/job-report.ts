@@ -1,4 +1,5 @@
 import type { Failure } from "../base/result.ts";
+import { teamOf } from "../events/ids.ts";
 import type { Reader } from "../events/log/reader.ts";
 import { corruption } from "../events/log/rows.ts";
 import type { Job, State } from "../reducers/state.ts";
@@ -16,18 +17,15 @@ export type JobEnding =
 export type JobReport = JobEnding & { readonly job: string; readonly usage: JobUsage };
 
 /** An open job is parked, or else its caller has given up on it. */
-function reportOpenJob(state: State, { id: job, status, thread }: Job): JobReport {
+export function reportOpenJob(state: State, { id: job, status, thread }: Job): JobReport {
   const usage = openJobUsage(state, job);
   if (status !== "parked") return { status: "aborted", job, usage };
   return { status, pending: pendingIn(state, runsUnder(state, thread)), job, usage };
 }
 
-/** An open job is read from the state, and one that has ended by index from the log. */
-export async function readJobReport(reader: Reader, state: State, job: string): Promise<JobReport> {
-  const open = state.team.jobs[job];
-  if (open) return reportOpenJob(state, open);
-  const row = await reader.job(job);
-  const event = await reader.eventAt(state.team.id, row?.position ?? state.head.position);
+/** A job that has ended is no longer in the state, so it is read by index from the log. */
+export async function readEndedJob(reader: Reader, job: string): Promise<JobReport> {
+  const event = await reader.eventAt(teamOf(job), (await reader.job(job))?.position ?? 1);
   if (event.type !== "job_ended" || event.data.job !== job)
     throw corruption(event, `should end job ${job}`);
   return { ...event.data.outcome, job, usage: jobUsage(event.data.usage) };

@@ -4,7 +4,7 @@ import { activeMembers, jobIn, taskIn, threadIn } from "../reducers/lookup.ts";
 import { isWorking, type Phase, phaseOf } from "../reducers/phase.ts";
 import type { LastResult, Member, Run, State } from "../reducers/state.ts";
 import { type Following, pages$ } from "./follow.ts";
-import { catchUp, foldStored, readSnapshot } from "./load.ts";
+import { foldStored, readState } from "./load.ts";
 import { type Pending, pendingIn } from "./pending.ts";
 import { type Usage, usageOf } from "./usage.ts";
 
@@ -76,7 +76,7 @@ function memberStatus(state: State, member: Member, allRuns: readonly Run[]): Me
     state: working ? "working" : inactive,
     current,
     queueLength,
-    lastResult,
+    lastResult: lastResult && { ...lastResult },
     usage,
   };
 }
@@ -100,9 +100,7 @@ export function statusOf(state: State): TeamStatus {
 /** The status now, and again whenever the log has grown. */
 export function status$(following: Following): Observable<TeamStatus> {
   const { log, team } = following;
-  return defer(() =>
-    log.read(async (reader) => catchUp(reader, await readSnapshot(reader, team))),
-  ).pipe(
+  return defer(() => log.read((reader) => readState(reader, team))).pipe(
     concatMap((now) =>
       pages$(following, now.head.position).pipe(scan(foldStored, now), startWith(now)),
     ),

@@ -9,7 +9,11 @@ import { emptyThread, reduceThread } from "./thread.ts";
 
 const teamStreamReducers = { ...teamReducers, ...queueReducers };
 
-function reduce(state: State, event: LogEvent): void {
+/**
+ * Folds one event into a state in place. That state is an Immer draft, or a copy that nothing else
+ * can see: the engine folds its own events into such a copy, which costs far less than a draft.
+ */
+export function reduce(state: State, event: LogEvent): void {
   const { position, hash, time } = event;
   if (!isThreadEvent(event)) {
     state.head = { position, hash, time, teamSeq: event.seq };

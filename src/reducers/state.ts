@@ -32,8 +32,8 @@ export interface TeamState {
   tenant: string;
   limits: Limits;
   members: Record<string, Member>;
-  /** The position of the last change to any seat. */
-  rosterPosition: number;
+  /** Of every change to a seat so far. Teams with the same digest have the same roster. */
+  rosterDigest: string;
   jobs: Record<string, Job>;
   /** How many of each there have ever been, which gives the next id. */
   counts: { jobs: number; threads: number; tasks: number; runs: number; messages: number };
@@ -184,7 +184,7 @@ export function emptyState(team: string): State {
       tenant: "",
       limits: DEFAULT_LIMITS,
       members: {},
-      rosterPosition: 0,
+      rosterDigest: "",
       jobs: {},
       counts: { jobs: 0, threads: 0, tasks: 0, runs: 0, messages: 0 },
     },

@@ -1,9 +1,10 @@
+import { sha256 } from "../base/digest.ts";
 import { excerpt } from "../base/text.ts";
-import type { EventOf, TeamEventType } from "../events/event.ts";
+import type { EventOf, LogEvent, TeamEventType } from "../events/event.ts";
 import type { Outcome } from "../events/team-events.ts";
 import { jobIn, memberIn, threadIn } from "./lookup.ts";
 import type { Reducers } from "./reducer.ts";
-import type { LastResult, State } from "./state.ts";
+import type { LastResult, State, TeamState } from "./state.ts";
 import { NO_USAGE } from "./tally.ts";
 
 const SUMMARY_LENGTH = 500;
@@ -28,6 +29,10 @@ function endJob(state: State, { member, data }: EventOf<"job_ended">): void {
   memberIn(state, member).lastResult = lastResult(task, outcome.status, outcomeText(outcome));
 }
 
+function noteRosterChange(team: TeamState, { type, data }: LogEvent<TeamEventType>): void {
+  team.rosterDigest = sha256(team.rosterDigest + type + JSON.stringify(data));
+}
+
 export const teamReducers: Reducers<State, TeamEventType> = {
   team_created({ team }, { data }) {
     team.tenant = data.tenant;
@@ -37,20 +42,30 @@ export const teamReducers: Reducers<State, TeamEventType> = {
     team.limits = data.limits;
   },
 
-  member_added({ team }, { position, data }) {
-    const fresh = { retired: false, prompt: null, usage: NO_USAGE, lastResult: null };
-    team.members[data.name] = { ...data, ...fresh };
-    team.rosterPosition = position;
+  member_added({ team }, event) {
+    const { name, role, lanes, leader, brief } = event.data;
+    team.members[name] = {
+      name,
+      role,
+      lanes,
+      leader,
+      brief,
+      retired: false,
+      prompt: null,
+      usage: NO_USAGE,
+      lastResult: null,
+    };
+    noteRosterChange(team, event);
   },
 
-  member_changed(state, { position, data }) {
-    Object.assign(memberIn(state, data.name), data, { retired: false });
-    state.team.rosterPosition = position;
+  member_changed(state, event) {
+    Object.assign(memberIn(state, event.data.name), event.data, { retired: false });
+    noteRosterChange(state.team, event);
   },
 
-  member_retired(state, { position, data }) {
-    memberIn(state, data.name).retired = true;
-    state.team.rosterPosition = position;
+  member_retired(state, event) {
+    memberIn(state, event.data.name).retired = true;
+    noteRosterChange(state.team, event);
   },
 
   prompt_defined(state, { position, data: { member, digest, price = null } }) {

@@ -102,7 +102,8 @@ const threadReducers: Reducers<ThreadState, ThreadEventType> = {
     const answer = calls.length > 0 ? null : textOf(content);
     // Providers refuse a prompt that holds an empty turn.
     if (answer !== "") {
-      thread.unsent.push({ role: "assistant", content, ...(provider && { provider }) });
+      const role = "assistant";
+      thread.unsent.push(provider ? { role, content, provider } : { role, content });
     }
     thread.calls = calls;
     thread.answer = answer;

@@ -1,43 +1,43 @@
 /** The rules by which real providers refuse a prompt. */
 import type { Message } from "../events/content.ts";
 
-function callIds(message: Message | undefined, type: "tool-call" | "tool-result"): string[] {
-  const ids: string[] = [];
-  for (const part of message?.content ?? []) if (part.type === type) ids.push(part.toolCallId);
-  return ids;
+interface Checked {
+  count: number;
+  readonly usedIds: Set<string>;
+  /** The calls of the last message, whose results must come next and in this order. */
+  readonly openCalls: string[];
 }
 
-function faultAt(
-  message: Message,
-  previous: Message | undefined,
-  usedIds: Set<string>,
+function faultOf(
+  { role, content }: Message,
+  { count, usedIds, openCalls }: Checked,
 ): string | undefined {
-  if (previous === undefined && message.role !== "user")
-    return "it does not start with the user's turn";
-  if (message.content.length === 0) return "it has an empty turn";
-  if (message.content.some((part) => part.type === "text" && part.text.trim() === ""))
-    return "it has blank text";
-  const [calls, results] = [callIds(previous, "tool-call"), callIds(message, "tool-result")];
-  if (calls.join() !== results.join())
-    return `the calls [${calls}] are followed by the results [${results}]`;
-  for (const id of callIds(message, "tool-call")) {
-    if (usedIds.has(id)) return `the call id ${id} is used twice`;
-    usedIds.add(id);
+  if (count === 0 && role !== "user") return "it does not start with the user's turn";
+  if (content.length === 0) return "it has an empty turn";
+  if (role !== "tool" && openCalls.length > 0) return `the call ${openCalls[0]} has no result`;
+  for (const part of content) {
+    if (part.type === "text" && part.text.trim() === "") return "it has blank text";
+    if (part.type === "tool-result" && openCalls.shift() !== part.toolCallId)
+      return `the result ${part.toolCallId} follows no call`;
+    if (part.type !== "tool-call") continue;
+    if (usedIds.has(part.toolCallId)) return `the call id ${part.toolCallId} is used twice`;
+    usedIds.add(part.toolCallId);
+    openCalls.push(part.toolCallId);
   }
-  return undefined;
+  return role === "tool" && openCalls.length > 0
+    ? `the call ${openCalls[0]} has no result`
+    : undefined;
 }
 
-/** Gives the fault of a prompt, if it has one. A conversation that has grown is checked from there on. */
+/** For one conversation: gives the fault of a prompt, if it has one. Only what is new is checked. */
 export function promptChecker(): (messages: readonly Message[]) => string | undefined {
-  const checkedBefore = new WeakMap<readonly Message[], { length: number; usedIds: Set<string> }>();
+  const checked: Checked = { count: 0, usedIds: new Set(), openCalls: [] };
 
   return (messages) => {
-    const checked = checkedBefore.get(messages) ?? { length: 0, usedIds: new Set<string>() };
-    checkedBefore.set(messages, checked);
-    for (const message of messages.slice(checked.length)) {
-      const fault = faultAt(message, messages[checked.length - 1], checked.usedIds);
+    for (const message of messages.slice(checked.count)) {
+      const fault = faultOf(message, checked);
       if (fault) return fault;
-      checked.length += 1;
+      checked.count += 1;
     }
     const last = messages.at(-1);
     return last === undefined || last.role === "assistant"

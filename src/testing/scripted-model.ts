@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { ScriptedModel } from "../engine/models/model.ts";
-import type { ModelRequest, RawPart } from "../engine/models/port.ts";
+import type { ModelRequest, RawPart, Responder } from "../engine/models/port.ts";
 import type { Message, ToolSchema } from "../events/content.ts";
 import { promptChecker } from "./prompt-rules.ts";
 
@@ -33,31 +33,45 @@ export function call(tool: string, input: unknown = {}): Move {
   return { kind: "call", tool, input };
 }
 
-const moves = z.array(
-  z.discriminatedUnion("kind", [
-    z.object({ kind: z.literal("say"), text: z.string() }),
-    z.object({ kind: z.literal("call"), tool: z.string(), input: z.unknown() }),
-  ]),
+const moves = z.compile(
+  z.array(
+    z.discriminatedUnion("kind", [
+      z.object({ kind: z.literal("say"), text: z.string() }),
+      z.object({ kind: z.literal("call"), tool: z.string(), input: z.unknown() }),
+    ]),
+  ),
 );
 
+/** A class, because an object literal with a getter is slow to make, and a signal slower still. */
+class Turn implements ScriptContext {
+  readonly step: number;
+  readonly messages: readonly PromptMessage[];
+  readonly tools: readonly ToolSchema[];
+  readonly #request: ModelRequest;
+
+  constructor(request: ModelRequest) {
+    const { step, system, messages, tools } = request;
+    const opening: PromptMessage[] = system === "" ? [] : [{ role: "system", content: system }];
+    this.step = step;
+    this.messages = opening.concat(messages);
+    this.tools = tools;
+    this.#request = request;
+  }
+
+  get signal(): AbortSignal {
+    return this.#request.signal;
+  }
+}
+
 function nextStep(script: Script, request: ModelRequest): Step | Promise<Step> {
-  const { step, system, tools } = request;
   if (typeof script !== "function") {
-    const listed = script[step];
+    const listed = script[request.step];
     if (listed) return listed;
     throw new Error(
       `its script has ${script.length} steps, and the thread asks for one more. Add a step, or use a function.`,
     );
   }
-  const opening: PromptMessage[] = system === "" ? [] : [{ role: "system", content: system }];
-  return script({
-    step,
-    tools,
-    messages: opening.concat(request.messages),
-    get signal() {
-      return request.signal;
-    },
-  });
+  return script(new Turn(request));
 }
 
 function play(step: Step, request: ModelRequest): RawPart[] {
@@ -86,16 +100,13 @@ function play(step: Step, request: ModelRequest): RawPart[] {
  * would refuse. If the function throws, the run fails with `model_error`.
  */
 export function scriptedModel(script: Script): ScriptedModel {
-  const faultOf = promptChecker();
-  return {
-    "~port": {
-      provider: "teamlog",
-      modelId: "scripted",
-      async respond(request) {
-        const fault = faultOf(request.messages);
-        if (fault) throw new Error(`a provider would refuse this prompt, because ${fault}.`);
-        return { ok: true, parts: play(await nextStep(script, request), request), metering: {} };
-      },
-    },
-  };
+  function converse(): Responder {
+    const faultOf = promptChecker();
+    return async (request) => {
+      const fault = faultOf(request.messages);
+      if (fault) throw new Error(`a provider would refuse this prompt, because ${fault}.`);
+      return { ok: true, parts: play(await nextStep(script, request), request), usage: {} };
+    };
+  }
+  return { "~port": { provider: "teamlog", modelId: "scripted", converse } };
 }

@@ -7,14 +7,19 @@ const CHARACTERS_PER_TOKEN = 4;
 /** A price is in dollars per million tokens, and a cost in billionths of a dollar. */
 const NANOS_PER_PRICE_UNIT = 1_000;
 
-/** What is known of a request's use. Where the provider gave no count, it is estimated. */
-export interface Metering {
+/** A request's tokens as its provider counted them. */
+export interface ReportedUsage {
   readonly inputTokens?: number | undefined;
   readonly outputTokens?: number | undefined;
   readonly cacheReadTokens?: number | undefined;
   readonly cacheWriteTokens?: number | undefined;
+}
+
+/** What is known of a request's use. Where the provider gave no count, it is estimated. */
+export interface Metering {
+  readonly reported: ReportedUsage;
   /** How much output arrived. */
-  readonly outputCharacters?: number;
+  readonly outputCharacters: number;
 }
 
 export function estimateTokens(characters: number): number {
@@ -33,14 +38,18 @@ function costOf(usage: RequestUsage, price: Price): number {
 }
 
 /** The charge for a run's open request. */
-export function charge(state: State, run: Run, metering: Metering): RequestUsage {
+export function charge(
+  state: State,
+  run: Run,
+  { reported, outputCharacters }: Metering,
+): RequestUsage {
   const usage: RequestUsage = {
-    inputTokens: metering.inputTokens ?? threadIn(state, run.thread).tokens,
-    outputTokens: metering.outputTokens ?? estimateTokens(metering.outputCharacters ?? 0),
+    inputTokens: reported.inputTokens ?? threadIn(state, run.thread).tokens,
+    outputTokens: reported.outputTokens ?? estimateTokens(outputCharacters),
   };
-  if (metering.cacheReadTokens) usage.cacheReadTokens = metering.cacheReadTokens;
-  if (metering.cacheWriteTokens) usage.cacheWriteTokens = metering.cacheWriteTokens;
-  if (metering.inputTokens === undefined || metering.outputTokens === undefined)
+  if (reported.cacheReadTokens) usage.cacheReadTokens = reported.cacheReadTokens;
+  if (reported.cacheWriteTokens) usage.cacheWriteTokens = reported.cacheWriteTokens;
+  if (reported.inputTokens === undefined || reported.outputTokens === undefined)
     usage.estimated = true;
   const price = memberIn(state, run.member).prompt?.price;
   if (price) usage.costNanoUsd = costOf(usage, price);

@@ -11,7 +11,7 @@ import {
 } from "../../events/event.ts";
 import type { Entry } from "../../events/log/appender.ts";
 import { chainHash, eventWith } from "../../events/log/rows.ts";
-import { fold } from "../../reducers/fold.ts";
+import { reduce } from "../../reducers/fold.ts";
 import type { State } from "../../reducers/state.ts";
 
 /** Who acted, about what, and why. */
@@ -33,7 +33,8 @@ export function byMember({ member, job }: Subject, cause: number): Origin {
 }
 
 /**
- * Turns a state into events. It must be pure: when another process has appended first, it is called
+ * Turns a state into events. It must depend on nothing else, and change the state only by
+ * recording: when another process has appended first, it is called
  * again on the fresher state, and only its last call counts.
  */
 export type Decider<T> = (decision: Decision) => T;
@@ -42,15 +43,12 @@ export type Decider<T> = (decision: Decision) => T;
 export class Decision {
   readonly now: number;
   readonly entries: Entry[] = [];
-  #state: State;
+  /** Each recorded event is folded into it at once. */
+  readonly state: State;
 
   constructor(state: State, now: number) {
-    this.#state = state;
+    this.state = state;
     this.now = Math.max(now, state.head.time);
-  }
-
-  get state(): State {
-    return this.#state;
   }
 
   /** Adds an event to the team's stream, and gives its position. */
@@ -59,7 +57,7 @@ export class Decision {
     data: EventData<T>,
     origin: Origin,
   ): number {
-    const { team, head } = this.#state;
+    const { team, head } = this.state;
     return this.#add(team.id, head.teamSeq + 1, type, data, origin);
   }
 
@@ -70,7 +68,7 @@ export class Decision {
     data: EventData<T>,
     origin: Origin,
   ): number {
-    return this.#add(thread, (this.#state.threads[thread]?.seq ?? 0) + 1, type, data, origin);
+    return this.#add(thread, (this.state.threads[thread]?.seq ?? 0) + 1, type, data, origin);
   }
 
   #add<T extends EventType>(
@@ -80,7 +78,7 @@ export class Decision {
     given: EventData<T>,
     origin: Origin,
   ): number {
-    const { team, head } = this.#state;
+    const { team, head } = this.state;
     const data = eventSchemas[type].parse(given);
     const row = {
       team: team.id,
@@ -99,7 +97,7 @@ export class Decision {
     };
     row.hash = chainHash(head.hash, row);
     const event = eventWith(row, data);
-    this.#state = fold(this.#state, [event]);
+    reduce(this.state, event);
     this.entries.push({ event, row });
     return row.position;
   }

@@ -16,28 +16,29 @@ export interface Reply {
   readonly provider: string | undefined;
   /** The calls that were malformed, each with the error that is its result. */
   readonly malformed: ReadonlyMap<string, Failure>;
-  readonly metering: Metering;
 }
 
 export interface FailedAttempt {
   readonly error: Failure;
   /** How long until the next attempt; null if there is to be none. */
   readonly retryInMs: number | null;
-  readonly metering: Metering;
 }
 
 function isOpenRequest(state: State, run: Run, request: number): boolean {
   return state.threads[run.thread]?.request?.position === request;
 }
 
-export function recordReply(decision: Decision, run: Run, request: number, reply: Reply): void {
+export function recordReply(
+  decision: Decision,
+  run: Run,
+  request: number,
+  reply: Reply,
+  metering: Metering,
+): void {
   if (!isOpenRequest(decision.state, run, request)) return;
-  const { content, provider, metering } = reply;
-  const data = {
-    content,
-    ...(provider && { provider }),
-    usage: charge(decision.state, run, metering),
-  };
+  const { content, provider } = reply;
+  const usage = charge(decision.state, run, metering);
+  const data = provider === undefined ? { content, usage } : { content, provider, usage };
   decision.recordIn(run.thread, "model_response", data, byMember(run, request));
   for (const [call, error] of reply.malformed)
     recordResult(decision, run, call, { ok: false, error });
@@ -47,10 +48,10 @@ export function recordFailure(
   decision: Decision,
   run: Run,
   request: number,
-  attempt: FailedAttempt,
+  { error, retryInMs }: FailedAttempt,
+  metering: Metering,
 ): void {
   if (!isOpenRequest(decision.state, run, request)) return;
-  const { error, retryInMs, metering } = attempt;
   const retryAt = retryInMs === null ? null : decision.now + retryInMs;
   const data = { error, usage: charge(decision.state, run, metering), retryAt };
   decision.recordIn(run.thread, "model_failed", data, byEngine(run, request));
@@ -61,7 +62,13 @@ export function interruptRequest(decision: Decision, run: Run, message: string):
   const { request } = threadIn(decision.state, run.thread);
   if (request === null) return;
   const error = { code: INTERRUPTED, message };
-  recordFailure(decision, run, request.position, { error, retryInMs: 0, metering: {} });
+  recordFailure(
+    decision,
+    run,
+    request.position,
+    { error, retryInMs: 0 },
+    { reported: {}, outputCharacters: 0 },
+  );
 }
 
 function openCall(state: State, run: Run, id: string): Call | undefined {

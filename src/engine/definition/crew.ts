@@ -17,11 +17,6 @@ export interface Worker extends MemberBlueprint {
   readonly port: ModelPort;
 }
 
-interface KeptPrompt extends Prompt {
-  /** Names the roster that it was last found right for. */
-  roster: string;
-}
-
 /** The agents of one definition, with their models connected. */
 export class Crew implements Staff {
   readonly lead: string;
@@ -29,7 +24,7 @@ export class Crew implements Staff {
   readonly limits: Limits;
   readonly isTeam: boolean;
   readonly #workers: ReadonlyMap<string, Worker>;
-  readonly #prompts = new Map<string, KeptPrompt>();
+  readonly #prompts = new Map<string, { readonly roster: string; readonly prompt: Prompt }>();
   readonly #teamTools: ReadonlyArray<{ allows: readonly string[]; schema: ToolSchema }>;
 
   constructor({ limits, isTeam }: Blueprint, workers: readonly Worker[]) {
@@ -62,23 +57,18 @@ export class Crew implements Staff {
   }
 
   promptFor(state: State, member: string): Prompt {
-    const roster = `${state.team.id}@${state.team.rosterPosition}`;
+    const roster = state.team.rosterDigest;
     const kept = this.#prompts.get(member);
-    if (kept?.roster === roster) return kept;
-
-    const context = this.isTeam ? teamContext(state, member) : "";
-    const system = [this.worker(member).instructions, context].filter(Boolean).join("\n\n");
-    const prompt = kept?.definition.system === system ? kept : this.#define(state, member, system);
-    this.#prompts.set(member, { ...prompt, roster });
+    if (kept?.roster === roster) return kept.prompt;
+    const prompt = this.#define(state, member);
+    this.#prompts.set(member, { roster, prompt });
     return prompt;
   }
 
-  #define(state: State, member: string, system: string): Prompt {
-    const {
-      port,
-      tools: ownTools,
-      model: { facts },
-    } = this.worker(member);
+  #define(state: State, member: string): Prompt {
+    const { port, instructions, tools: ownTools, model } = this.worker(member);
+    const context = this.isTeam ? teamContext(state, member) : "";
+    const system = [instructions, context].filter(Boolean).join("\n\n");
     const { role } = memberIn(state, member);
     // A model is offered only what its role may use. The command checks again when it is called.
     const offered = [
@@ -89,7 +79,7 @@ export class Crew implements Staff {
       model: `${port.provider}/${port.modelId}`,
       system,
       tools: offered.map((tool) => tool.schema),
-      ...(facts.price && { price: facts.price }),
+      ...(model.facts.price && { price: model.facts.price }),
     };
     const text = JSON.stringify(content);
     return {

@@ -32,10 +32,7 @@ export class Team {
 
   async status(): Promise<TeamStatus> {
     if (!(await isVisible(this.#scope, this.id))) return statusOf(emptyState(this.id));
-    return this.#scope.store.host.withTeam(this.id, async ({ session }) => {
-      await session.refresh();
-      return statusOf(session.committed);
-    });
+    return this.#scope.store.host.withTeam(this.id, ({ session }) => session.view(statusOf));
   }
 
   /** The status now, and again after each change by any process. Completes when the store closes. */

@@ -39,13 +39,11 @@ async function expiredLeases(
   team: OpenTeam,
   thread: string,
 ): Promise<Array<{ job: string; epoch: number }>> {
-  await team.session.refresh();
-  const state = team.session.committed;
+  const jobs = await team.session.view((state) =>
+    jobsOfThread(state, thread).map((job) => ({ job, epoch: jobIn(state, job).epoch })),
+  );
   const expired = [];
-  for (const id of jobsOfThread(state, thread)) {
-    const job = jobIn(state, id);
-    if ((await liveLease(team, job)) === undefined) expired.push({ job: id, epoch: job.epoch });
-  }
+  for (const held of jobs) if ((await liveLease(team, held.job)) === undefined) expired.push(held);
   return expired;
 }
 

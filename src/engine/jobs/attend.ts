@@ -1,8 +1,9 @@
 /** Staying with a job until it ends or pauses: driving it if it is ours to drive, else following it. */
 import { ConfigError } from "../../base/errors.ts";
 import { ENGINE } from "../../events/event.ts";
-import { type JobReport, readJobReport } from "../../projections/job-report.ts";
-import { tasksOf } from "../../reducers/lookup.ts";
+import type { Principal } from "../../events/values.ts";
+import { type JobReport, readEndedJob, reportOpenJob } from "../../projections/job-report.ts";
+import { jobIn, tasksOf } from "../../reducers/lookup.ts";
 import type { Job, State } from "../../reducers/state.ts";
 import type { Decision } from "../decide/decision.ts";
 import { canGoOn, claim } from "../decide/jobs.ts";
@@ -11,13 +12,22 @@ import { advance } from "../decide/scheduler/advance.ts";
 import type { OpenTeam } from "../store/open-team.ts";
 import { Driver } from "../turn/driver.ts";
 import { LeaseWatch, liveLease } from "./lease.ts";
+import { type Sighting, sight } from "./sighting.ts";
 import type { Visit } from "./visit.ts";
 
-/** Claims the job and schedules its first work, all in one commit. Gives the epoch. */
-export function claimAndAdvance(decision: Decision, { crew, stop }: Visit, job: string): number {
+/** A lease that this process has just taken. */
+export interface Claim {
+  readonly job: string;
+  readonly epoch: number;
+  readonly principal: Principal;
+}
+
+/** Claims the job and schedules its first work, all in one commit. */
+export function claimAndAdvance(decision: Decision, { crew, stop }: Visit, job: string): Claim {
+  const { principal } = jobIn(decision.state, job);
   const epoch = claim(decision, job);
   if (!stop.requested) advance(decision, crew, job);
-  return epoch;
+  return { job, epoch, principal };
 }
 
 export interface Attended {
@@ -27,8 +37,7 @@ export interface Attended {
 }
 
 export interface Approach {
-  /** The epoch under which the caller has just claimed the job. */
-  readonly claimed?: number | undefined;
+  readonly claimed?: Claim | undefined;
   /** The statuses in which the caller takes the job up. A crashed job always is. */
   readonly takesUp: readonly Job["status"][];
 }
@@ -40,8 +49,8 @@ function requireAgents({ crew }: Visit, state: State, job: string): void {
   throw new ConfigError({ code: "invalid_config", message });
 }
 
-/** Gives the new epoch, or undefined if the job has changed hands since it was seen. */
-function takeOver(visit: Visit, team: OpenTeam, seen: Job): Promise<number | undefined> {
+/** Gives undefined if the job has changed hands since it was seen. */
+function takeOver(visit: Visit, team: OpenTeam, seen: Sighting): Promise<Claim | undefined> {
   return team.session.decide((decision) => {
     const job = decision.state.team.jobs[seen.id];
     if (job?.epoch !== seen.epoch || job.status !== seen.status || !canGoOn(decision.state, job.id))
@@ -57,23 +66,30 @@ function takeOver(visit: Visit, team: OpenTeam, seen: Job): Promise<number | und
   });
 }
 
-async function drive(
-  { crew, deps, stop }: Visit,
-  team: OpenTeam,
-  job: Job,
-  epoch: number,
-): Promise<void> {
-  const driver = new Driver({ team, crew, job: job.id, epoch, principal: job.principal, deps });
-  team.driven.add(job.id);
+async function drive({ crew, deps, stop }: Visit, team: OpenTeam, claimed: Claim): Promise<void> {
+  const driver = new Driver({ team, crew, deps, ...claimed });
+  team.driven.add(claimed.job);
   try {
     await stop.during(
       () => driver.abort(),
       () => driver.drive(),
     );
   } finally {
-    team.driven.delete(job.id);
-    team.transcripts.prune(team.session.committed);
+    team.driven.delete(claimed.job);
+    team.transcripts.prune(team.session.state);
   }
+}
+
+/** Where the job stands: over as far as this caller goes, or still to be waited for or taken up. */
+function look(state: State, id: string, { stop }: Visit, takesUp: Approach["takesUp"]) {
+  const { position } = state.head;
+  const job = state.team.jobs[id];
+  if (job === undefined) return { position };
+  const seen = sight(state, job);
+  const isLeft = seen.status !== "running" && !takesUp.includes(seen.status);
+  return stop.requested || isLeft || !seen.canGoOn
+    ? { position, report: reportOpenJob(state, job) }
+    : { position, seen };
 }
 
 async function stayWith(
@@ -81,31 +97,30 @@ async function stayWith(
   team: OpenTeam,
   id: string,
   approach: Approach,
-): Promise<void> {
+): Promise<Attended> {
+  const { session } = team;
   let { claimed, takesUp } = approach;
   let watch: LeaseWatch | undefined;
   try {
     for (;;) {
-      const state = team.session.committed;
-      const job = state.team.jobs[id];
-      if (job === undefined) return;
-      if (claimed !== undefined) {
-        await drive(visit, team, job, claimed);
+      if (claimed) {
+        await drive(visit, team, claimed);
         // If the lease was lost, the caller still wants the result, so it follows the new holder.
         [claimed, takesUp] = [undefined, []];
-        continue;
       }
-      const isPaused = job.status !== "running";
-      if (
-        visit.stop.requested ||
-        (isPaused && !takesUp.includes(job.status)) ||
-        !canGoOn(state, id)
-      )
-        return;
+      const { position, report, seen } = await session.view((state) =>
+        look(state, id, visit, takesUp),
+      );
+      if (seen === undefined) {
+        return {
+          position,
+          report: report ?? (await session.log.read((reader) => readEndedJob(reader, id))),
+        };
+      }
       watch ??= new LeaseWatch(team);
-      const lease = isPaused ? undefined : await liveLease(team, job);
+      const lease = seen.status === "running" ? await liveLease(team, id) : undefined;
       if (lease) await watch.next(lease, visit.stop);
-      else claimed = await takeOver(visit, team, job);
+      else claimed = await takeOver(visit, team, seen);
     }
   } finally {
     watch?.close();
@@ -121,11 +136,8 @@ export async function attend(
   const { onLive } = visit;
   const listening = onLive && team.live.subscribe((update) => update.job === job && onLive(update));
   try {
-    await stayWith(visit, team, job, approach);
+    return await stayWith(visit, team, job, approach);
   } finally {
     listening?.unsubscribe();
   }
-  const { log, committed } = team.session;
-  const report = await log.read((reader) => readJobReport(reader, committed, job));
-  return { report, position: committed.head.position };
 }

@@ -2,18 +2,17 @@
 import { Bell } from "../../base/bell.ts";
 import { MAX_DELAY_MS } from "../../base/runtime.ts";
 import type { LeaseRow } from "../../events/log/tables.ts";
-import type { Job } from "../../reducers/state.ts";
 import type { OpenTeam } from "../store/open-team.ts";
 import type { Stop } from "./visit.ts";
 
 /** The lease of a running job, unless it has expired. One that this process holds never has. */
 export async function liveLease(
   { session, driven }: OpenTeam,
-  job: Job,
+  job: string,
 ): Promise<LeaseRow | undefined> {
   const { log } = session;
-  const lease = await log.read((reader) => reader.lease(job.id));
-  return lease && (driven.has(job.id) || lease.expires_at > log.runtime.now()) ? lease : undefined;
+  const lease = await log.read((reader) => reader.lease(job));
+  return lease && (driven.has(job) || lease.expires_at > log.runtime.now()) ? lease : undefined;
 }
 
 /** Waits until the store may have changed, the lease has run out, or a stop is requested. */
@@ -23,22 +22,22 @@ export class LeaseWatch {
   readonly close: () => void;
 
   constructor(team: OpenTeam) {
-    const { log, committed } = team.session;
+    const { log, team: id } = team.session;
     this.#team = team;
-    this.close = log.hints.watch(committed.team.id, {
+    // The caller may have looked before this watch began, so the first wait ends at once.
+    this.#bell.ring();
+    this.close = log.hints.watch(id, {
       hint: this.#bell.ring,
       keepsProcessAlive: true,
     });
   }
 
   async next(lease: LeaseRow, stop: Stop): Promise<void> {
-    const { session } = this.#team;
-    const { runtime } = session.log;
+    const { runtime } = this.#team.session.log;
     const remainingMs = Math.min(Math.max(1, lease.expires_at - runtime.now()), MAX_DELAY_MS);
     const expiry = runtime.after(remainingMs, this.#bell.ring);
     await stop.during(this.#bell.ring, () => this.#bell.wait());
     expiry.cancel();
-    await session.refresh();
   }
 }
 
@@ -46,8 +45,8 @@ export class LeaseWatch {
  * Tells a job that is being driven from one whose process has died. That takes until the holder next
  * renews or ends its lease, or until the lease runs out.
  */
-export async function isBeingDriven(team: OpenTeam, job: Job, stop: Stop): Promise<boolean> {
-  if (team.driven.has(job.id)) return true;
+export async function isBeingDriven(team: OpenTeam, job: string, stop: Stop): Promise<boolean> {
+  if (team.driven.has(job)) return true;
   const watch = new LeaseWatch(team);
   try {
     const first = await liveLease(team, job);
@@ -55,7 +54,7 @@ export async function isBeingDriven(team: OpenTeam, job: Job, stop: Stop): Promi
     while (!stop.requested) {
       await watch.next(first, stop);
       const { log } = team.session;
-      const lease = await log.read((reader) => reader.lease(job.id));
+      const lease = await log.read((reader) => reader.lease(job));
       if (lease?.expires_at !== first.expires_at) return true;
       if (first.expires_at <= log.runtime.now()) return false;
     }

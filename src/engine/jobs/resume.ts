@@ -15,8 +15,7 @@ export async function resumeThread(
   if (!found.ok) return found;
   const thread = found.value.root;
   return visit.host.withTeam(found.value.team, async (team) => {
-    await team.session.refresh();
-    const job = threadIn(team.session.committed, thread).lastJob;
+    const job = await team.session.view((state) => threadIn(state, thread).lastJob);
     if (job === null)
       return refuse("not_found", `Thread ${thread} has no job to resume. Give it an input.`);
     const attended = await attend(visit, team, job, { takesUp: ["parked", "aborted"] });

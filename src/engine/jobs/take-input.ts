@@ -3,13 +3,14 @@ import { ok, type Result, refuse } from "../../base/result.ts";
 import { newTeamId } from "../../events/ids.ts";
 import type { Reader } from "../../events/log/reader.ts";
 import type { JobRow } from "../../events/log/tables.ts";
-import { jobIn, taskIn } from "../../reducers/lookup.ts";
+import { jobIn } from "../../reducers/lookup.ts";
 import type { Decision } from "../decide/decision.ts";
 import { canGoOn, runningJobOn, type Submission, submit, threadBusy } from "../decide/jobs.ts";
 import type { OpenTeam } from "../store/open-team.ts";
 import { type Attended, attend, claimAndAdvance } from "./attend.ts";
 import { findThread } from "./find-thread.ts";
 import { isBeingDriven } from "./lease.ts";
+import { sight } from "./sighting.ts";
 import type { Visit } from "./visit.ts";
 
 /** A job whose input is committed. */
@@ -35,12 +36,12 @@ function decideInput(decision: Decision, visit: Visit, submission: Submission) {
 
 /** Sees a crashed or stopping job of the thread to its end. Says false if one is being driven. */
 async function clearThread(visit: Visit, team: OpenTeam, thread: string): Promise<boolean> {
-  await team.session.refresh();
-  const state = team.session.committed;
-  const job = runningJobOn(state, thread);
+  const job = await team.session.view((state) => {
+    const running = runningJobOn(state, thread);
+    return running && sight(state, running);
+  });
   if (job === undefined) return true;
-  const isStopping = taskIn(state, job.rootTask).stopping !== null;
-  if (!isStopping && (await isBeingDriven(team, job, visit.stop))) return false;
+  if (!job.isStopping && (await isBeingDriven(team, job.id, visit.stop))) return false;
   await attend({ ...visit, onLive: undefined }, team, job.id, { takesUp: [] });
   return true;
 }
@@ -51,7 +52,6 @@ function join(
   onAccepted: OnAccepted,
 ): Promise<Visited> {
   return visit.host.withTeam(teamId, async (team) => {
-    await team.session.refresh();
     const accepted = { job, thread, after: 0 };
     onAccepted(accepted);
     return { ...accepted, ...(await attend(visit, team, job, { takesUp: ["parked"] })) };

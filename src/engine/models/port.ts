@@ -1,18 +1,18 @@
 /** What the turn loop asks of any model, real or scripted. */
 import type { JsonObject } from "../../base/json.ts";
 import type { Failure } from "../../base/result.ts";
+import type { Runtime } from "../../base/runtime.ts";
 import type { Message, ToolSchema } from "../../events/content.ts";
-import type { Metering } from "../decide/charges.ts";
+import type { ReportedUsage } from "../decide/charges.ts";
 
 export interface ModelRequest {
   readonly system: string;
   readonly tools: readonly ToolSchema[];
-  /** A later request of the same thread may pass the same array again, grown at its end. */
   readonly messages: readonly Message[];
   /** How many replies the thread holds so far. */
   readonly step: number;
   readonly signal: AbortSignal;
-  now(): number;
+  readonly runtime: Runtime;
   /** Call this at each sign of life, with the size of the output that came with it. */
   onProgress(characters: number): void;
   /** Call this with each piece of the answer's text. */
@@ -44,19 +44,22 @@ export interface ModelFailure {
   /** Whether the same request may succeed later. */
   readonly passing: boolean;
   readonly retryAfterMs?: number | undefined;
-  readonly metering: Metering;
+  readonly usage: ReportedUsage;
 }
 
 export type Attempt =
-  | { readonly ok: true; readonly parts: readonly RawPart[]; readonly metering: Metering }
+  | { readonly ok: true; readonly parts: readonly RawPart[]; readonly usage: ReportedUsage }
   | ModelFailure;
+
+/** Makes one attempt. A failure is a value; a rejection counts as a failure that will not pass. */
+export type Responder = (request: ModelRequest) => Promise<Attempt>;
 
 export interface ModelPort {
   readonly provider: string;
   readonly modelId: string;
-  /** Makes one attempt. A failure is a value; a rejection counts as a failure that will not pass. */
-  respond(request: ModelRequest): Promise<Attempt>;
+  /** A responder serves one conversation, so each request's messages extend those of the last. */
+  converse(): Responder;
 }
 
-/** The metering of a request that no model worked on. */
-export const NOTHING_USED: Metering = { inputTokens: 0, outputTokens: 0 };
+/** The usage of a request that no model worked on. */
+export const NOTHING_USED: ReportedUsage = { inputTokens: 0, outputTokens: 0 };

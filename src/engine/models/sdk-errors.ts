@@ -1,7 +1,7 @@
 /** Sorts what provider packages throw into failures that may pass and those that will not. */
 import { z } from "zod";
 import { excerpt, messageOf } from "../../base/text.ts";
-import type { Metering } from "../decide/charges.ts";
+import type { ReportedUsage } from "../decide/charges.ts";
 import { type ModelFailure, NOTHING_USED } from "./port.ts";
 
 const CONTEXT_EXCEEDED =
@@ -32,13 +32,13 @@ function isPassingStatus(status: number): boolean {
   return status < 400 || status === 408 || status === 409 || status === 429 || status >= 500;
 }
 
-/** `metering` is given once the stream has opened. Until then no model has worked on the request. */
-export function classifyError(thrown: unknown, now: number, metering?: Metering): ModelFailure {
+/** `usage` is given once the stream has opened. Until then no model has worked on the request. */
+export function classifyError(thrown: unknown, now: number, usage?: ReportedUsage): ModelFailure {
   const { statusCode, isRetryable, responseHeaders = {}, code, error } = errorDetails.parse(thrown);
   const cause = excerpt(messageOf(error ?? thrown), 2_000);
   const message =
     statusCode !== undefined && statusCode >= 400 ? `HTTP ${statusCode}: ${cause}` : cause;
-  const used = metering ?? NOTHING_USED;
+  const used = usage ?? NOTHING_USED;
 
   if (statusCode !== 429 && CONTEXT_EXCEEDED.test(cause)) {
     const full = `The conversation no longer fits the model's context window; start a new thread. ${message}`;
@@ -46,13 +46,13 @@ export function classifyError(thrown: unknown, now: number, metering?: Metering)
       ok: false,
       error: { code: "context_exceeded", message: full },
       passing: false,
-      metering: used,
+      usage: used,
     };
   }
   const isNetworkFault = typeof code === "string" && /^(ECONN|EPIPE|ETIMEDOUT|UND_ERR)/.test(code);
   const passing =
     statusCode === undefined
-      ? metering !== undefined || isRetryable === true || isNetworkFault
+      ? usage !== undefined || isRetryable === true || isNetworkFault
       : isPassingStatus(statusCode);
   const wait = retryAfterMs(responseHeaders, now);
   return {
@@ -60,6 +60,6 @@ export function classifyError(thrown: unknown, now: number, metering?: Metering)
     error: { code: "model_error", message },
     passing,
     retryAfterMs: wait,
-    metering: used,
+    usage: used,
   };
 }

@@ -1,6 +1,6 @@
 import type { JsonObject } from "../../base/json.ts";
 import type { AiSdkModel, CheckedFacts } from "./model.ts";
-import type { Attempt, ModelPort, ModelRequest } from "./port.ts";
+import type { Attempt, ModelPort, ModelRequest, Responder } from "./port.ts";
 import { classifyError } from "./sdk-errors.ts";
 import { promptBuilder } from "./sdk-prompt.ts";
 import { ReplyCollector } from "./sdk-stream.ts";
@@ -26,20 +26,20 @@ async function collect(stream: ReadableStream<unknown>, request: ModelRequest): 
   } catch (thrown) {
     // Closes the connection. It rejects if the stream has failed, and that failure is the one in hand.
     reader.cancel().catch(() => undefined);
-    return classifyError(thrown, request.now(), collector.metering);
+    return classifyError(thrown, request.runtime.now(), collector.usage);
   }
 }
 
 /** Drives an AI SDK model through `doStream`. */
 export function sdkPort(model: AiSdkModel, facts: CheckedFacts): ModelPort {
-  const buildPrompt = promptBuilder(model);
   const providerOptions = providerOptionsFor(model, facts.providerOptions);
 
-  return {
-    provider: model.provider,
-    modelId: model.modelId,
-    async respond(request) {
-      const tools = request.tools.map((tool) => ({ type: "function", ...tool }));
+  function converse(): Responder {
+    const buildPrompt = promptBuilder(model);
+    return async (request) => {
+      const tools = request.tools.map(({ name, description, inputSchema }) => {
+        return { type: "function", name, description, inputSchema };
+      });
       const options = {
         prompt: buildPrompt(request.system, request.messages),
         tools: tools.length > 0 ? tools : undefined,
@@ -50,8 +50,10 @@ export function sdkPort(model: AiSdkModel, facts: CheckedFacts): ModelPort {
       try {
         return await collect((await model.doStream(options)).stream, request);
       } catch (thrown) {
-        return classifyError(thrown, request.now());
+        return classifyError(thrown, request.runtime.now());
       }
-    },
-  };
+    };
+  }
+
+  return { provider: model.provider, modelId: model.modelId, converse };
 }

@@ -48,16 +48,14 @@ function markCachePoints(prompt: SdkMessage[]): void {
   }
 }
 
-export type PromptBuilder = (system: string, messages: readonly Message[]) => SdkMessage[];
+type PromptBuilder = (system: string, messages: readonly Message[]) => SdkMessage[];
 
-/** Each message is converted once, however many requests it appears in. */
+/** For one conversation. Each message is converted once, however many requests it appears in. */
 export function promptBuilder(model: AiSdkModel): PromptBuilder {
-  const convertedBefore = new WeakMap<readonly Message[], SdkMessage[]>();
+  const converted: SdkMessage[] = [];
   const usesCachePoints = model.provider.includes("anthropic");
 
   return (system, messages) => {
-    const converted = convertedBefore.get(messages) ?? [];
-    convertedBefore.set(messages, converted);
     for (const message of messages.slice(converted.length))
       converted.push(messageFor(model, message));
 

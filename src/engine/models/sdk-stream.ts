@@ -4,7 +4,7 @@ import { isRecord, type JsonObject } from "../../base/json.ts";
 import type { Failure } from "../../base/result.ts";
 import { describeIssues } from "../../base/text.ts";
 import { count, jsonObject } from "../../events/values.ts";
-import type { Metering } from "../decide/charges.ts";
+import type { ReportedUsage } from "../decide/charges.ts";
 import type { Attempt, ModelRequest, RawPart, RawText } from "./port.ts";
 
 const providerMetadata = z.record(z.string(), jsonObject.optional()).nullish();
@@ -48,7 +48,7 @@ const knownParts = [
   z.object({ type: z.literal("error"), error: z.unknown() }),
 ] as const;
 
-const streamPart = z.discriminatedUnion("type", knownParts);
+const streamPart = z.lazy(() => z.compile(z.discriminatedUnion("type", knownParts)));
 const KNOWN_TYPES: ReadonlySet<unknown> = new Set(
   knownParts.flatMap((part) => [...part.shape.type.values]),
 );
@@ -89,13 +89,13 @@ export class ReplyCollector {
     this.#request = request;
   }
 
-  get metering(): Metering {
-    const usage = this.#finish?.usage;
+  get usage(): ReportedUsage {
+    const counted = this.#finish?.usage;
     return {
-      inputTokens: usage?.inputTokens.total,
-      outputTokens: usage?.outputTokens.total,
-      cacheReadTokens: usage?.inputTokens.cacheRead,
-      cacheWriteTokens: usage?.inputTokens.cacheWrite,
+      inputTokens: counted?.inputTokens.total,
+      outputTokens: counted?.outputTokens.total,
+      cacheReadTokens: counted?.inputTokens.cacheRead,
+      cacheWriteTokens: counted?.inputTokens.cacheWrite,
     };
   }
 
@@ -139,17 +139,17 @@ export class ReplyCollector {
 
   /** A stream that closes early looks like one that ended, so only a proper finish makes a reply. */
   end(): Attempt {
-    const { metering } = this;
+    const { usage } = this;
     const reason = this.#finish?.finishReason.unified;
     if (reason === "stop" || reason === "tool-calls")
-      return { ok: true, parts: this.#parts, metering };
+      return { ok: true, parts: this.#parts, usage };
     const final = FINAL_ENDINGS.get(reason ?? "");
     const message = `The stream ended before the reply was whole (finish reason: ${reason ?? "none"}).`;
     return {
       ok: false,
       error: final ?? { code: "model_error", message },
       passing: !final,
-      metering,
+      usage,
     };
   }
 

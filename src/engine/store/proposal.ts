@@ -1,5 +1,5 @@
 import { deferred } from "../../base/deferred.ts";
-import type { Runtime } from "../../base/runtime.ts";
+import type { Entry } from "../../events/log/appender.ts";
 import type { Reader } from "../../events/log/reader.ts";
 import type { State } from "../../reducers/state.ts";
 import { type Decider, Decision } from "../decide/decision.ts";
@@ -9,52 +9,43 @@ export type Veto = (transaction: Reader) => Promise<boolean>;
 
 /** A decision that waits for its commit, and can be made again until then. */
 export class Proposal<T> {
-  decision: Decision;
-  veto: Veto | undefined;
-  readonly #runtime: Runtime;
+  entries: readonly Entry[] = [];
+  readonly veto: Veto | undefined;
+  readonly #decider: Decider<T>;
   readonly #deferred = deferred<T | undefined>();
-  #decider: Decider<T | undefined>;
-  #made: { readonly value: T | undefined } | { readonly thrown: unknown } = { value: undefined };
+  #value: T | undefined;
 
-  constructor(runtime: Runtime, state: State, decider: Decider<T>, veto: Veto | undefined) {
-    this.#runtime = runtime;
+  constructor(decider: Decider<T>, veto: Veto | undefined) {
     this.#decider = decider;
     this.veto = veto;
-    this.decision = this.#decideOn(state);
   }
 
   get outcome(): Promise<T | undefined> {
     return this.#deferred.promise;
   }
 
-  redo(state: State): void {
-    this.decision = this.#decideOn(state);
-  }
-
-  /** From its next `redo` on, it records nothing and gives undefined. */
-  drop(): void {
-    this.#decider = () => undefined;
-    this.veto = undefined;
+  /** Says false if the decider threw. That fails its caller, and may leave the state half changed. */
+  decideOn(state: State, now: number): boolean {
+    const decision = new Decision(state, now);
+    try {
+      this.#value = this.#decider(decision);
+      this.entries = decision.entries;
+      return true;
+    } catch (thrown) {
+      this.reject(thrown);
+      return false;
+    }
   }
 
   accept(): void {
-    if ("value" in this.#made) this.#deferred.resolve(this.#made.value);
-    else this.reject(this.#made.thrown);
+    this.#deferred.resolve(this.#value);
+  }
+
+  drop(): void {
+    this.#deferred.resolve(undefined);
   }
 
   reject(error: unknown): void {
     this.#deferred.reject(error);
-  }
-
-  /** A decider that throws records nothing, and fails only its own caller. */
-  #decideOn(state: State): Decision {
-    const decision = new Decision(state, this.#runtime.now());
-    try {
-      this.#made = { value: this.#decider(decision) };
-      return decision;
-    } catch (thrown) {
-      this.#made = { thrown };
-      return new Decision(state, decision.now);
-    }
   }
 }

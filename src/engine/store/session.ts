@@ -1,8 +1,9 @@
+import type { LogEvent } from "../../events/event.ts";
 import type { Writer } from "../../events/log/group-commit.ts";
 import type { Log } from "../../events/log/log.ts";
-import type { Reader } from "../../events/log/reader.ts";
+import { PAGE_SIZE, type Reader } from "../../events/log/reader.ts";
 import { corruption } from "../../events/log/rows.ts";
-import { catchUp, readSnapshot } from "../../projections/load.ts";
+import { applyStored, readState } from "../../projections/load.ts";
 import { emptyState, STATE_VERSION, type State } from "../../reducers/state.ts";
 import type { Decider } from "../decide/decision.ts";
 import { Proposal, type Veto } from "./proposal.ts";
@@ -14,57 +15,71 @@ const EVENTS_PER_SNAPSHOT = 500;
 export interface Participant {
   /** A commit is about to be made, and decisions made now are part of it. */
   beforeCommit(): void;
-  /** `committed` has changed. */
-  changed(): void;
+  afterCommit(): void;
+  fail(error: unknown): void;
 }
 
+/** What the log holds beyond a session: the few events that follow, or the whole state afresh. */
+type News = LogEvent[] | State;
+
 /**
- * One process's view of one team. Decisions take effect on `state` at once, so that they can build
- * on one another within a tick, and are then committed together.
+ * One process's working copy of one team. Decisions change it at once, so that they can build on one
+ * another within a tick, and are then committed together. If another process has appended meanwhile,
+ * the copy is read again and they are decided again, under the write lock.
  */
 export class TeamSession implements Writer {
   readonly log: Log;
+  readonly team: string;
   readonly participants = new Set<Participant>();
-  #committed: State;
+  #state: State;
+  #position = 0;
   #pending: Proposal<unknown>[] = [];
-  /** How many of the pending decisions the transaction under way holds. */
-  #writing: number | undefined;
-  #snapshotPosition = 0;
+  /** The pending decisions that the transaction under way holds, and the position that they reach. */
+  #written = { count: 0, position: 0 };
+  /** The copy holds changes that will never be committed. */
+  #spoilt = false;
+  /** Counts changes to the copy, so that news read before one is not applied after it. */
+  #revision = 0;
 
   constructor(log: Log, team: string) {
     this.log = log;
-    this.#committed = emptyState(team);
+    this.team = team;
+    this.#state = emptyState(team);
   }
 
-  /** What is known to be in the log. */
-  get committed(): State {
-    return this.#committed;
-  }
-
-  /** What will be in the log, unless another process appends first. */
+  /** It changes in place, and what lies past `position` may yet be decided otherwise. */
   get state(): State {
-    return this.#pending.at(-1)?.decision.state ?? this.#committed;
+    return this.#state;
+  }
+
+  /** The last event known to be committed. */
+  get position(): number {
+    return this.#position;
   }
 
   /** Resolves once the decider's events are committed, to what it returned when they were decided. */
   decide<T>(decider: Decider<T>): Promise<T>;
   decide<T>(decider: Decider<T>, veto: Veto | undefined): Promise<T | undefined>;
   decide<T>(decider: Decider<T>, veto?: Veto): Promise<T | undefined> {
-    const proposal = new Proposal(this.log.runtime, this.state, decider, veto);
-    this.#pending.push(proposal);
+    const proposal = new Proposal(decider, veto);
+    this.#propose(proposal);
     this.log.commits.enlist(this);
     return proposal.outcome;
   }
 
-  /** Brings `committed` up to date with other processes' appends. */
-  async refresh(): Promise<void> {
-    const fresh = await this.log.read((reader) => this.#readFresh(reader));
-    if (fresh.head.position <= this.#committed.head.position) return;
-    // During a write, what was read may be our own commit. And participants act on news within a
-    // commit. In both cases an empty decision does the catching up.
-    if (this.#writing !== undefined || this.participants.size > 0)
-      await this.decide(() => undefined);
-    else this.#rebase(fresh);
+  /** Reads the state as committed by all processes. What `read` gives must not point into it. */
+  async view<T>(read: (state: State) => T): Promise<T> {
+    while (this.#pending.length === 0) {
+      const revision = this.#revision;
+      const news = await this.log.read((reader) => this.#readNews(reader));
+      if (revision !== this.#revision) continue;
+      if (Array.isArray(news) && news.length === 0) return read(this.#state);
+      // Participants act on news within a commit, so they need one.
+      if (this.participants.size > 0) break;
+      this.#absorb(news);
+      return read(this.#state);
+    }
+    return this.decide((decision) => read(decision.state));
   }
 
   gather(): void {
@@ -72,75 +87,89 @@ export class TeamSession implements Writer {
   }
 
   async write(transaction: Reader): Promise<void> {
-    this.#writing = 0;
-    while (!(await this.#tryAppend(transaction))) {
-      const fresh = await this.#readFresh(transaction);
-      const { team, head } = this.#committed;
-      if (fresh.head.position === head.position) {
-        throw corruption(
-          { team: team.id, position: head.position },
-          "is not followed by the events that the team's head names",
-        );
+    for (;;) {
+      await this.#dropVetoed(transaction);
+      const clashed = !this.#spoilt;
+      if (clashed && (await this.#append(transaction))) return;
+      const position = this.#position;
+      this.#absorb(await this.#readNews(transaction));
+      if (clashed && this.#position === position && !this.#spoilt) {
+        throw corruption({ team: this.team, position }, "is not the last, yet none follows it");
       }
-      this.#rebase(fresh);
     }
   }
 
   succeeded(): void {
-    const written = this.#pending.splice(0, this.#writing);
-    this.#writing = undefined;
-    this.#committed = written.at(-1)?.decision.state ?? this.#committed;
-    for (const proposal of written) proposal.accept();
-    for (const participant of this.participants) participant.changed();
-    this.log.hints.notify(this.#committed.team.id, "here");
+    this.#position = this.#written.position;
+    for (const proposal of this.#pending.splice(0, this.#written.count)) proposal.accept();
+    for (const participant of this.participants) participant.afterCommit();
+    this.log.hints.notify(this.team, "here");
   }
 
   failed(error: unknown): void {
-    this.#writing = undefined;
+    this.#spoilt = true;
     for (const proposal of this.#pending.splice(0)) proposal.reject(error);
+    for (const participant of this.participants) participant.fail(error);
   }
 
-  async #readFresh(reader: Reader): Promise<State> {
-    const { head, team } = this.#committed;
-    if (head.position > 0) return catchUp(reader, this.#committed);
-    const snapshot = await readSnapshot(reader, team.id);
-    this.#snapshotPosition = snapshot.head.position;
-    return catchUp(reader, snapshot);
+  /** On a spoilt copy a proposal only waits: it is decided once the copy has been read again. */
+  #propose(proposal: Proposal<unknown>): void {
+    this.#revision += 1;
+    if (this.#spoilt || proposal.decideOn(this.#state, this.log.runtime.now()))
+      this.#pending.push(proposal);
+    else this.#spoilt = true;
   }
 
-  #rebase(fresh: State): void {
-    this.#committed = fresh;
-    let state = fresh;
+  /** Whether the copy is exactly the log up to `position`, so that events can be applied to it. */
+  get #isClean(): boolean {
+    return !this.#spoilt && this.#state.head.position === this.#position;
+  }
+
+  async #readNews(reader: Reader): Promise<News> {
+    if (this.#isClean && this.#position > 0) {
+      const page = await reader.events(this.team, this.#position);
+      if (page.length < PAGE_SIZE && this.#isClean) return page;
+    }
+    return readState(reader, this.team);
+  }
+
+  #absorb(news: News): void {
+    const wasClean = this.#isClean;
+    this.#revision += 1;
+    this.#spoilt = true;
+    if (!Array.isArray(news)) this.#state = news;
+    else if (wasClean) applyStored(this.#state, news);
+    else return;
+    this.#spoilt = false;
+    this.#position = this.#state.head.position;
+    for (const proposal of this.#pending.splice(0)) this.#propose(proposal);
+  }
+
+  async #dropVetoed(transaction: Reader): Promise<void> {
     for (const proposal of this.#pending) {
-      proposal.redo(state);
-      state = proposal.decision.state;
+      if (proposal.veto === undefined || !(await proposal.veto(transaction))) continue;
+      proposal.drop();
+      this.#pending = this.#pending.filter((other) => other !== proposal);
+      this.#spoilt = true;
     }
   }
 
   /** Says false if the log has moved on, so that the decisions were made on a stale state. */
-  async #tryAppend(transaction: Reader): Promise<boolean> {
-    for (const proposal of this.#pending) {
-      if (proposal.veto === undefined || !(await proposal.veto(transaction))) continue;
-      proposal.drop();
-      this.#rebase(this.#committed);
-    }
-    this.#writing = this.#pending.length;
-    const { state } = this;
-    const { id: team, tenant } = state.team;
-    const expected = this.#committed.head.position;
-    const entries = this.#pending.flatMap((proposal) => proposal.decision.entries);
+  async #append(transaction: Reader): Promise<boolean> {
+    const { team, position: expected } = this;
+    const {
+      head,
+      team: { tenant },
+    } = this.#state;
+    const entries = this.#pending.flatMap((proposal) => proposal.entries);
+    this.#written = { count: this.#pending.length, position: head.position };
     if (entries.length === 0) return ((await transaction.team(team))?.position ?? 0) === expected;
 
-    const { appender } = this.log;
-    if (!(await appender.append(transaction.db, { team, tenant, expected, entries }))) return false;
-    if (state.head.position - this.#snapshotPosition >= EVENTS_PER_SNAPSHOT) {
-      this.#snapshotPosition = state.head.position;
-      await appender.saveSnapshot(transaction.db, {
-        team,
-        version: STATE_VERSION,
-        state: JSON.stringify(state),
-      });
-    }
-    return true;
+    const passesMark =
+      Math.floor(head.position / EVENTS_PER_SNAPSHOT) > Math.floor(expected / EVENTS_PER_SNAPSHOT);
+    const snapshot = passesMark
+      ? { version: STATE_VERSION, state: JSON.stringify(this.#state) }
+      : undefined;
+    return this.log.appender.append(transaction.db, { team, tenant, expected, entries, snapshot });
   }
 }

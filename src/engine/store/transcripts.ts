@@ -1,7 +1,9 @@
+import { freeze } from "immer";
 import type { Message } from "../../events/content.ts";
 import type { Log } from "../../events/log/log.ts";
 import { readMessages } from "../../projections/transcript.ts";
 import type { OpenRequest, State, ThreadState } from "../../reducers/state.ts";
+import type { ModelPort, Responder } from "../models/port.ts";
 
 /** The messages of a thread's last request. It only ever grows at its end. */
 export class Transcript {
@@ -9,10 +11,17 @@ export class Transcript {
   /** The ids of all its tool calls, which a new call must not repeat. */
   readonly callIds = new Set<string>();
   digest = "";
+  #partner: { readonly port: ModelPort; readonly respond: Responder } | undefined;
+
+  /** A model keeps its own view of a conversation, which lasts until another model takes over. */
+  responderOf(port: ModelPort): Responder {
+    if (this.#partner?.port !== port) this.#partner = { port, respond: port.converse() };
+    return this.#partner.respond;
+  }
 
   extend(messages: readonly Message[], digest: string): void {
     for (const message of messages) {
-      this.messages.push(message);
+      this.messages.push(freeze(message, true));
       for (const part of message.content)
         if (part.type === "tool-call") this.callIds.add(part.toolCallId);
     }

@@ -56,24 +56,26 @@ export class Driver implements Participant {
 
   /** Resolves when the job has ended or paused, or its lease is lost. Rejects if the store fails. */
   async drive(): Promise<void> {
-    const { log, participants } = this.#session;
-    const stopRenewing = log.heartbeats.hold({
+    const session = this.#session;
+    const { heartbeats, hints } = session.log;
+    const stopRenewing = heartbeats.hold({
       job: this.#job,
       epoch: this.#epoch,
-      onError: this.#fail,
+      onError: this.fail,
     });
-    const stopWatching = log.hints.watch(this.#session.committed.team.id, {
+    const stopWatching = hints.watch(session.team, {
       keepsProcessAlive: true,
       hint: (source) => {
-        if (source === "elsewhere") this.#session.refresh().catch(this.#fail);
+        if (source === "elsewhere") session.view(() => undefined).catch(this.fail);
       },
     });
-    participants.add(this);
+    session.participants.add(this);
     try {
-      this.changed();
+      if (this.#holdsLease(session.state)) this.afterCommit();
+      else this.#commitSoon();
       await this.#done.promise;
     } finally {
-      participants.delete(this);
+      session.participants.delete(this);
       stopRenewing();
       stopWatching();
     }
@@ -88,21 +90,21 @@ export class Driver implements Participant {
   }
 
   beforeCommit(): void {
-    const { crew } = this.#workplace;
-    if (this.#mode === "driving") {
-      this.#record((decision) => advance(decision, crew, this.#job)).catch(this.#fail);
-    } else if (this.#mode === "aborting" && this.#inFlight.size === 0) {
-      this.#record((decision) => pause(decision, this.#job)).catch(this.#fail);
-    }
-  }
-
-  changed(): void {
-    const state = this.#session.committed;
-    if (!this.#holdsLease(state)) {
+    const stillHeld = this.#record((decision) => {
+      if (this.#mode === "driving") advance(decision, this.#workplace.crew, this.#job);
+      else if (this.#inFlight.size === 0) pause(decision, this.#job);
+      return this.#holdsLease(decision.state);
+    });
+    stillHeld.then((held) => {
+      if (held) return;
       this.#end("The job has ended, or another process has taken it over.");
       this.#done.resolve();
-      return;
-    }
+    }, this.fail);
+  }
+
+  afterCommit(): void {
+    const { state } = this.#session;
+    if (!this.#holdsLease(state)) return;
     for (const { run, activity } of this.#inFlight.values()) {
       if (state.queue.runs[run.id] && !taskIn(state, run.task).stopping) continue;
       activity.cut({ code: INTERRUPTED, message: "The run was stopped." });
@@ -111,6 +113,11 @@ export class Driver implements Participant {
     for (const run of runs) this.#startOpenWork(state, run);
     this.#scheduleRetry(state, runs);
   }
+
+  readonly fail = (error: unknown): void => {
+    this.#end("The store has failed.");
+    this.#done.reject(error);
+  };
 
   #holdsLease(state: State): boolean {
     const job = state.team.jobs[this.#job];
@@ -128,7 +135,7 @@ export class Driver implements Participant {
     if (this.#mode !== "driving") return;
     const workplace = this.#workplace;
     const { request, calls } = threadIn(state, run.thread);
-    if (request !== null) {
+    if (request !== null && request.position <= this.#session.position) {
       this.#start(`${request.position}`, run, (activity) =>
         attemptRequest(workplace, state, run, request, activity),
       );
@@ -147,7 +154,7 @@ export class Driver implements Participant {
     if (this.#inFlight.has(key)) return;
     const activity = new Activity();
     this.#inFlight.set(key, { run, activity });
-    this.#see(key, run, attempt(activity)).catch(this.#fail);
+    this.#see(key, run, attempt(activity)).catch(this.fail);
   }
 
   async #see(key: string, run: Run, attempt: ReturnType<Attempter>): Promise<void> {
@@ -168,7 +175,7 @@ export class Driver implements Participant {
   #startCallsEarly(run: Run): void {
     const { state } = this.#session;
     if (!this.#holdsLease(state) || state.queue.runs[run.id] === undefined) return;
-    if (threadIn(state, run.thread).request === null) this.#startOpenWork(state, run);
+    this.#startOpenWork(state, run);
   }
 
   #scheduleRetry(state: State, runs: readonly Run[]): void {
@@ -183,7 +190,7 @@ export class Driver implements Participant {
 
   /** Gives `beforeCommit` a turn. */
   #commitSoon(): void {
-    this.#record(() => undefined).catch(this.#fail);
+    this.#record(() => undefined).catch(this.fail);
   }
 
   #cutAll(message: string): void {
@@ -196,11 +203,6 @@ export class Driver implements Participant {
     this.#retryTimer?.cancel();
     this.#cutAll(message);
   }
-
-  readonly #fail = (error: unknown): void => {
-    this.#end("The store has failed.");
-    this.#done.reject(error);
-  };
 }
 
 type Attempter = (activity: Activity) => Promise<Decider<void> | undefined>;

@@ -34,25 +34,18 @@ function parseInput({ toolName, input }: RawCall, jsonDepth: number): Result<Jso
 
 /** The provider's own id, unless it is repeated or another provider would refuse it. */
 function uniqueId(given: string, usedIds: ReadonlySet<string>, newIds: Set<string>): string {
+  const isFree = (id: string): boolean =>
+    PROVIDER_SAFE_NAME.test(id) && !usedIds.has(id) && !newIds.has(id);
   let id = given;
-  for (
-    let number = usedIds.size + newIds.size;
-    !PROVIDER_SAFE_NAME.test(id) || usedIds.has(id) || newIds.has(id);
-  ) {
-    number += 1;
-    id = `call_${number}`;
-  }
+  for (let number = usedIds.size + newIds.size + 1; !isFree(id); number += 1) id = `call_${number}`;
   newIds.add(id);
   return id;
 }
 
-function metadataOf(
-  { providerOptions }: RawPart,
-  jsonDepth: number,
-): { providerOptions?: JsonObject } {
-  if (providerOptions === undefined) return {};
+function withMetadata(part: ReplyPart, { providerOptions }: RawPart, jsonDepth: number): ReplyPart {
+  if (providerOptions === undefined) return part;
   const json = toJson(providerOptions, jsonDepth);
-  return json.ok && isJsonObject(json.value) ? { providerOptions: json.value } : {};
+  return json.ok && isJsonObject(json.value) ? { ...part, providerOptions: json.value } : part;
 }
 
 /** Providers refuse blank text. Blank reasoning can still carry a signature. */
@@ -61,29 +54,22 @@ function isBlank(part: RawPart): boolean {
   return part.type === "text" || part.providerOptions === undefined;
 }
 
-export function tidyReply(
-  parts: readonly RawPart[],
-  context: ReplyContext,
-): Omit<Reply, "metering"> {
+export function tidyReply(parts: readonly RawPart[], context: ReplyContext): Reply {
   const malformed = new Map<string, Failure>();
   const newIds = new Set<string>();
+
+  function tidy(part: RawPart): ReplyPart {
+    if (part.type !== "tool-call") return { type: part.type, text: part.text };
+    const toolCallId = uniqueId(part.toolCallId, context.usedIds, newIds);
+    const toolName = PROVIDER_SAFE_NAME.test(part.toolName) ? part.toolName : "unknown";
+    const input = parseInput(part, context.jsonDepth);
+    if (!input.ok) malformed.set(toolCallId, input.error);
+    return { type: "tool-call", toolCallId, toolName, input: input.ok ? input.value : {} };
+  }
+
   const content = parts
     .filter((part) => !isBlank(part))
-    .map((part): ReplyPart => {
-      const metadata = metadataOf(part, context.jsonDepth);
-      if (part.type !== "tool-call") return { type: part.type, text: part.text, ...metadata };
-      const toolCallId = uniqueId(part.toolCallId, context.usedIds, newIds);
-      const input = parseInput(part, context.jsonDepth);
-      if (!input.ok) malformed.set(toolCallId, input.error);
-      const toolName = PROVIDER_SAFE_NAME.test(part.toolName) ? part.toolName : "unknown";
-      return {
-        type: "tool-call",
-        toolCallId,
-        toolName,
-        input: input.ok ? input.value : {},
-        ...metadata,
-      };
-    });
+    .map((part) => withMetadata(tidy(part), part, context.jsonDepth));
   const isSigned = content.some((part) => part.type === "reasoning" || part.providerOptions);
   return { content, malformed, provider: isSigned ? context.provider : undefined };
 }

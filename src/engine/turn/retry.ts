@@ -14,7 +14,7 @@ export function planRetry(
   failure: ModelFailure,
   attempts: number,
   runtime: Runtime,
-): Omit<FailedAttempt, "metering"> {
+): FailedAttempt {
   const { error, passing, retryAfterMs = 0 } = failure;
   if (error.code === INTERRUPTED) return { error, retryInMs: 0 };
 

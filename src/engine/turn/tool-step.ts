@@ -1,9 +1,9 @@
 /** One call of one of an agent's own tools: intent, effect, result. */
+import { freeze } from "immer";
 import { deferred } from "../../base/deferred.ts";
 import type { Json } from "../../base/json.ts";
 import { ok, type Result, refuse } from "../../base/result.ts";
 import { describeIssues, excerpt, messageOf } from "../../base/text.ts";
-import { callKey } from "../../events/ids.ts";
 import type { Call, Run } from "../../reducers/state.ts";
 import type { Decider } from "../decide/decision.ts";
 import { storable } from "../decide/payload.ts";
@@ -16,6 +16,7 @@ import {
 import type { CheckedTool } from "../tools/checked-tool.ts";
 import type { RunContext } from "../tools/tool.ts";
 import type { Activity } from "./activity.ts";
+import { CallContext } from "./call-context.ts";
 import type { Workplace } from "./workplace.ts";
 
 const LONGEST_ERROR = 10_000;
@@ -24,32 +25,11 @@ async function validate(tool: CheckedTool, { input }: Call): Promise<Result<unkn
   const wrong = (fault: string) =>
     refuse("invalid_input", `The input of "${tool.name}" is wrong: ${fault}`);
   try {
-    const checked = await tool.input["~standard"].validate(input);
+    const checked = await tool.input["~standard"].validate(freeze(input, true));
     return checked.issues ? wrong(describeIssues(checked.issues)) : ok(checked.value);
   } catch (thrown) {
     return wrong(messageOf(thrown));
   }
-}
-
-function contextFor(
-  { team, deps, principal }: Workplace,
-  run: Run,
-  call: Call,
-  activity: Activity,
-): RunContext {
-  return {
-    deps,
-    principal,
-    threadId: run.thread,
-    member: run.member,
-    effectKey: callKey(run.thread, call.id),
-    get signal() {
-      return activity.signal;
-    },
-    get storeFiles() {
-      return team.session.log.backend.files();
-    },
-  };
 }
 
 async function invoke(
@@ -103,12 +83,11 @@ export async function attemptCall(
 
   const { effect, timeoutMs } = tool;
   if (effect !== "read_only") {
+    const isFirstAttempt = call.status === "due";
     if (!(await workplace.record((decision) => recordIntent(decision, run, call.id, effect))))
       return undefined;
     if (activity.reason) {
-      return call.status === "due"
-        ? (decision) => withdrawIntent(decision, run, call.id)
-        : undefined;
+      return isFirstAttempt ? (decision) => withdrawIntent(decision, run, call.id) : undefined;
     }
   }
 
@@ -121,7 +100,7 @@ export async function attemptCall(
     workplace,
     tool,
     input.value,
-    contextFor(workplace, run, call, activity),
+    new CallContext(workplace, run, call, activity),
   );
   const result = await activity.race(invocation);
   timer.cancel();

@@ -3,7 +3,7 @@ import type { Runtime } from "../../base/runtime.ts";
 import type { LogEvent } from "../event.ts";
 import type { Database } from "./backend.ts";
 import { Indexer } from "./indexer.ts";
-import { prepared } from "./prepared.ts";
+import { prepared, withParameters } from "./prepared.ts";
 import type { EventRow, SnapshotRow } from "./tables.ts";
 
 /** An event with the row that stores it. */
@@ -21,6 +21,8 @@ export interface Append {
    */
   readonly expected: number;
   readonly entries: readonly Entry[];
+  /** The state that the entries lead to. */
+  readonly snapshot: Omit<SnapshotRow, "team"> | undefined;
 }
 
 const ROWS_PER_INSERT = 32;
@@ -54,7 +56,7 @@ export class Appender {
       .where("position", "=", arg("from")),
   );
 
-  readonly saveSnapshot = prepared<SnapshotRow>((db, arg) => {
+  readonly #saveSnapshot = prepared<SnapshotRow>((db, arg) => {
     const content = { version: arg("version"), state: arg("state") };
     return db
       .insertInto("snapshots")
@@ -68,7 +70,8 @@ export class Appender {
   }
 
   /** Writes all the entries, or none if the log has moved on. Says whether it wrote. */
-  async append(db: Database, { team, tenant, expected, entries }: Append): Promise<boolean> {
+  async append(db: Database, append: Append): Promise<boolean> {
+    const { team, tenant, expected, entries, snapshot } = append;
     // Moving the head both checks the expectation and takes the team's write lock.
     const move = { team, tenant, from: expected, to: expected + entries.length };
     const moved = await (expected === 0 ? this.#addTeam(db, move) : this.#moveHead(db, move));
@@ -82,6 +85,7 @@ export class Appender {
       const indexing = this.#indexer.index(db, tenant, event, now);
       if (indexing) await indexing;
     }
+    if (snapshot) await this.#saveSnapshot(db, { team, ...snapshot });
     return true;
   }
 
@@ -96,6 +100,6 @@ export class Appender {
     this.#inserts[entries.length] = compiled;
     const parameters: unknown[] = [];
     for (const { row } of entries) parameters.push(...Object.values(row));
-    return { ...compiled, parameters };
+    return withParameters(compiled, parameters);
   }
 }

@@ -11,7 +11,7 @@ export interface Backend {
   /** Statements that make the database refuse to update or delete an event. */
   readonly appendOnlyTriggers: readonly string[];
   /** The files that hold the store, which tools must not touch. */
-  files(): readonly string[];
+  readonly files: readonly string[];
   /** Sets the database up for use, once it is known to be empty or ours. */
   configure(db: Database): Promise<void>;
   /** A cheap reading that differs whenever another connection has committed. */

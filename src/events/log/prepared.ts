@@ -19,6 +19,13 @@ type Arg<Args> = <Name extends keyof Args>(name: Name) => RawBuilder<Args[Name]>
 
 export type Prepared<Args, Row> = (db: Database, args: Args) => Promise<QueryResult<Row>>;
 
+export function withParameters<Row>(
+  { query, queryId, sql }: CompiledQuery<Row>,
+  parameters: unknown[],
+): CompiledQuery<Row> {
+  return { query, queryId, sql, parameters };
+}
+
 /**
  * Builds and compiles a query once, at first use; a call then only fills in its arguments.
  * Building a query costs several times what running it does.
@@ -34,6 +41,6 @@ export function prepared<Args, Row = unknown>(
       const { name }: Placeholder<Args> = parameter;
       return args[name];
     });
-    return db.executeQuery({ ...compiled, parameters });
+    return db.executeQuery(withParameters(compiled, parameters));
   };
 }

@@ -11,28 +11,31 @@ import type { EventRow } from "./tables.ts";
  * so that data can be taken out of the log while the chain still holds.
  */
 export function chainHash(previousHash: string, row: Omit<EventRow, "hash">): string {
-  return sha256(
-    JSON.stringify([
-      previousHash,
-      row.team,
-      row.position,
-      row.stream,
-      row.seq,
-      row.type,
-      row.version,
-      row.time,
-      row.actor,
-      row.member,
-      row.job,
-      row.cause,
-      sha256(row.data),
-    ]),
-  );
+  // No field can hold a line end or be "-", so the text reads only one way.
+  const place = `${row.team}\n${row.position}\n${row.stream}\n${row.seq}`;
+  const kind = `${row.type}\n${row.version}\n${row.time}`;
+  const origin = `${row.actor}\n${row.member ?? "-"}\n${row.job ?? "-"}\n${row.cause ?? "-"}`;
+  return sha256(`${previousHash}\n${place}\n${kind}\n${origin}\n${sha256(row.data)}\n`);
 }
 
 /** Joins a row with its data, which the type's schema accepted before the row was written. */
 export function eventWith(row: EventRow, data: unknown): LogEvent {
-  return Object.freeze({ ...row, data: freeze(data, true) }) as LogEvent;
+  // Spelt out, because a spread gives each event a shape of its own and slows all that reads it.
+  return {
+    team: row.team,
+    position: row.position,
+    stream: row.stream,
+    seq: row.seq,
+    type: row.type,
+    version: row.version,
+    time: row.time,
+    actor: row.actor,
+    member: row.member,
+    job: row.job,
+    cause: row.cause,
+    hash: row.hash,
+    data,
+  } as LogEvent;
 }
 
 export function decodeRow(row: EventRow): LogEvent {
@@ -43,7 +46,7 @@ export function decodeRow(row: EventRow): LogEvent {
     );
   }
   try {
-    return eventWith(row, JSON.parse(row.data));
+    return freeze(eventWith(row, JSON.parse(row.data)), true);
   } catch (cause) {
     throw corruption(row, "holds data that is not JSON", cause);
   }

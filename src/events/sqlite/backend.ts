@@ -26,7 +26,7 @@ export function sqliteBackend(path: string, durability: Durability): Backend {
         `create trigger events_refuse_${change} before ${change} on events
          begin select raise(abort, 'the log is append-only'); end`,
     ),
-    files: () => (inMemory ? [] : storeFiles(location)),
+    files: inMemory ? [] : storeFiles(location),
     async configure(db) {
       await sql`pragma journal_mode = wal`.execute(db);
       await sql`pragma synchronous = ${sql.raw(SYNCHRONOUS[durability])}`.execute(db);

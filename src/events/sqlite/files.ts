@@ -12,10 +12,12 @@ function databaseFile(path: string): string {
   return isFolder ? join(path, DATABASE_NAME) : path;
 }
 
-/** The database and the files that SQLite keeps beside it. */
+/** The database, whether the path turns out a file or a folder, and what SQLite keeps beside it. */
 export function storeFiles(path: string): string[] {
-  const file = databaseFile(path);
-  return ["", "-wal", "-shm", "-journal"].map((suffix) => file + suffix);
+  const suffixes = ["", "-wal", "-shm", "-journal"];
+  return [path, join(path, DATABASE_NAME)].flatMap((file) =>
+    suffixes.map((suffix) => file + suffix),
+  );
 }
 
 /** Creates what is missing, private to the user, and gives the database's path. */

@@ -71,7 +71,7 @@ function hasFreeLane(state: State, member: string): boolean {
 function startTasks(decision: Decision, staff: Staff, job: string, free: number): number {
   let places = free;
   const busy = new Set<string>();
-  for (const id of decision.state.queue.waiting) {
+  for (const id of [...decision.state.queue.waiting]) {
     if (places <= 0) break;
     const task = taskIn(decision.state, id);
     if (task.job !== job || busy.has(task.assignee)) continue;

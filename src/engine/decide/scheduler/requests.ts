@@ -12,7 +12,7 @@ function extendDigest(prior: string, definition: string, addedJson: string): str
 
 /** Records the intent to call the model, after moving the run's waiting messages into its thread. */
 export function requestReply(decision: Decision, staff: Staff, run: Run): void {
-  for (const { id: message, position } of taskIn(decision.state, run.task).inbox) {
+  for (const { id: message, position } of [...taskIn(decision.state, run.task).inbox]) {
     decision.recordIn(
       run.thread,
       "message_received",

@@ -2,7 +2,6 @@ import { refuse } from "../../../base/result.ts";
 import { quote } from "../../../base/text.ts";
 import { threadIn } from "../../../reducers/lookup.ts";
 import type { Call, Run, State } from "../../../reducers/state.ts";
-import { callIn } from "../../../reducers/thread.ts";
 import { execute } from "../commands/command.ts";
 import { teamTool } from "../commands/table.ts";
 import type { Decision } from "../decision.ts";
@@ -33,7 +32,6 @@ export function answerTeamCalls(decision: Decision, staff: Staff, run: Run): voi
     const result = command
       ? execute(command, decision, { run, call: call.id }, call.input)
       : unknownTool(decision.state, staff, run, call.tool);
-    if (callIn(threadIn(decision.state, run.thread), call.id).status === "asking") continue;
-    recordResult(decision, run, call.id, result);
+    if (call.status !== "asking") recordResult(decision, run, call.id, result);
   }
 }

@@ -1,0 +1,17 @@
+import { taskIn } from "../../reducers/lookup.ts";
+import type { Job, State } from "../../reducers/state.ts";
+import { canGoOn } from "../decide/jobs.ts";
+
+/** An open job as it stood at one moment. */
+export interface Sighting {
+  readonly id: string;
+  readonly status: Job["status"];
+  readonly epoch: number;
+  readonly isStopping: boolean;
+  readonly canGoOn: boolean;
+}
+
+export function sight(state: State, { id, status, epoch, rootTask }: Job): Sighting {
+  const isStopping = taskIn(state, rootTask).stopping !== null;
+  return { id, status, epoch, isStopping, canGoOn: canGoOn(state, id) };
+}

@@ -1,0 +1,81 @@
+import type { Runtime, Timer } from "../../base/runtime.ts";
+import type { Message, ToolSchema } from "../../events/content.ts";
+import type { Run } from "../../reducers/state.ts";
+import type { ModelRequest } from "../models/port.ts";
+import type { LiveItem } from "../store/open-team.ts";
+import type { Activity } from "./activity.ts";
+import type { Workplace } from "./workplace.ts";
+
+export const OUTPUT_TOO_LARGE = "output_too_large";
+
+/** A request while its model works: it passes live text on, and cuts off silence and floods. */
+export class LiveRequest implements ModelRequest {
+  readonly system: string;
+  readonly tools: readonly ToolSchema[];
+  readonly messages: readonly Message[];
+  readonly step: number;
+  readonly runtime: Runtime;
+  outputCharacters = 0;
+  readonly #workplace: Workplace;
+  readonly #run: Run;
+  readonly #position: number;
+  readonly #activity: Activity;
+  readonly #silence: Timer;
+  #hasStreamedText = false;
+
+  constructor(
+    workplace: Workplace,
+    run: Run,
+    position: number,
+    prompt: Pick<ModelRequest, "system" | "tools" | "messages" | "step">,
+    activity: Activity,
+  ) {
+    const { crew, runtime } = workplace;
+    const { silenceMs } = crew.worker(run.member).model.facts;
+    this.system = prompt.system;
+    this.tools = prompt.tools;
+    this.messages = prompt.messages;
+    this.step = prompt.step;
+    this.runtime = runtime;
+    this.#workplace = workplace;
+    this.#run = run;
+    this.#position = position;
+    this.#activity = activity;
+    this.#silence = runtime.after(silenceMs, () =>
+      activity.cut({
+        code: "model_error",
+        message: `It was silent for ${silenceMs} ms (silenceMs).`,
+      }),
+    );
+  }
+
+  get signal(): AbortSignal {
+    return this.#activity.signal;
+  }
+
+  onProgress(characters: number): void {
+    if (this.#activity.reason) return;
+    this.#silence.restart();
+    this.outputCharacters += characters;
+    const { payloadBytes } = this.#workplace.crew.limits;
+    if (this.outputCharacters <= payloadBytes) return;
+    const message = `Its reply is over ${payloadBytes} bytes (limits.payloadBytes).`;
+    this.#activity.cut({ code: OUTPUT_TOO_LARGE, message });
+  }
+
+  onText(text: string): void {
+    if (this.#activity.reason) return;
+    this.#hasStreamedText = true;
+    this.#publish({ kind: "delta", member: this.#run.member, thread: this.#run.thread, text });
+  }
+
+  end(succeeded: boolean): void {
+    this.#silence.cancel();
+    if (succeeded || !this.#hasStreamedText) return;
+    this.#publish({ kind: "reset", member: this.#run.member, thread: this.#run.thread });
+  }
+
+  #publish(item: LiveItem): void {
+    this.#workplace.team.live.next({ item, job: this.#run.job, request: this.#position });
+  }
+}
