@@ -3,10 +3,11 @@ import { availableParallelism, cpus } from "node:os";
 import { fileURLToPath } from "node:url";
 import { CONTENDERS } from "./contenders.js";
 import { report } from "./report.js";
-import { median, WORKLOADS } from "./workloads.js";
+import { medians, WORKLOADS } from "./workloads.js";
 
 const MEASURE = fileURLToPath(new URL("measure.js", import.meta.url));
-const COLD_STARTS = 7;
+/** Contenders take turns, round after round, so that a slow spell of the machine falls on all. */
+const ROUNDS = 3;
 const env = { ...process.env, LANGSMITH_TRACING: "false", LANGCHAIN_TRACING_V2: "false" };
 
 function measure(contender, workload) {
@@ -18,17 +19,14 @@ function measure(contender, workload) {
   return { ...JSON.parse(output), processMs: performance.now() - start };
 }
 
-function measureCold(contender) {
-  const starts = Array.from({ length: COLD_STARTS }, () => measure(contender, "cold").processMs);
-  return { processMs: median(starts) };
-}
-
 const results = Object.fromEntries(Object.keys(CONTENDERS).map((name) => [name, {}]));
 for (const workload of Object.keys(WORKLOADS)) {
-  for (const [contender, { title }] of Object.entries(CONTENDERS)) {
-    console.error(`${workload}: ${title}`);
-    results[contender][workload] =
-      workload === "cold" ? measureCold(contender) : measure(contender, workload);
+  const rounds = Array.from({ length: ROUNDS }, (_, round) => {
+    console.error(`${workload}, round ${round + 1} of ${ROUNDS}`);
+    return Object.keys(CONTENDERS).map((contender) => measure(contender, workload));
+  });
+  for (const [index, contender] of Object.keys(CONTENDERS).entries()) {
+    results[contender][workload] = medians(rounds.map((round) => round[index]));
   }
 }
 

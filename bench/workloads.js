@@ -5,11 +5,17 @@
 import assert from "node:assert/strict";
 import { counts, MEMBER_STEPS, MEMBERS } from "./script.js";
 
-const SAMPLES = 5;
-const WARM_UP_MS = 3_000;
+const SAMPLES = 3;
+const WARM_UP_MS = 2_000;
 
-export function median(values) {
+function median(values) {
   return values.toSorted((first, second) => first - second)[Math.floor(values.length / 2)];
+}
+
+/** The median of each figure. */
+export function medians(samples) {
+  const names = Object.keys(samples[0]);
+  return Object.fromEntries(names.map((name) => [name, median(samples.map((one) => one[name]))]));
 }
 
 /** Times the work, and asserts that it made the calls that it should have. */
@@ -34,9 +40,7 @@ async function sampled(sample) {
   while (performance.now() < warmUntil);
   const samples = [];
   await repeat(SAMPLES, async () => samples.push(await sample()));
-  return Object.fromEntries(
-    Object.keys(samples[0]).map((name) => [name, median(samples.map((one) => one[name]))]),
-  );
+  return medians(samples);
 }
 
 /** Every length of loop runs 1,000 steps in all, so that its samples are alike in noise. */

@@ -2,7 +2,7 @@
 import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
 import { messageOf } from "../base/text.ts";
-import { printable, UsageError } from "./terminal.ts";
+import { oneLine, printable, UsageError } from "./terminal.ts";
 
 const EXIT = { failure: 1, usage: 2 };
 
@@ -11,7 +11,9 @@ const { version }: { version: string } = createRequire(import.meta.url)("../../p
 const program = new Command("teamlog")
   .description("Teams of AI agents on an append-only log.")
   .version(version)
-  .showHelpAfterError("Run teamlog --help to see the commands.")
+  .configureOutput({
+    outputError: (text, write) => write(`teamlog: ${oneLine(text)}; see teamlog --help\n`),
+  })
   .exitOverride();
 
 program

@@ -36,7 +36,7 @@ export type ToolOutput =
   | { readonly type: "text" | "error-text"; readonly value: string }
   | { readonly type: "json"; readonly value: Json };
 
-export interface ToolResultPart {
+interface ToolResultPart {
   readonly type: "tool-result";
   readonly toolCallId: string;
   readonly toolName: string;

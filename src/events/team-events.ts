@@ -25,7 +25,7 @@ const seat = z.object({
 export type Seat = z.infer<typeof seat>;
 
 /** How a task or a job ended. */
-export const outcome = z.discriminatedUnion("status", [
+const outcome = z.discriminatedUnion("status", [
   z.object({ status: z.literal("completed"), output: z.string() }),
   z.object({ status: z.literal("failed"), error: failure }),
   z.object({ status: z.literal("cancelled") }),

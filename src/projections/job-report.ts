@@ -6,7 +6,7 @@ import type { Job, State } from "../reducers/state.ts";
 import { type Pending, pendingIn, runsUnder } from "./pending.ts";
 import { type JobUsage, jobUsage, openJobUsage } from "./usage.ts";
 
-export type JobEnding =
+type JobEnding =
   | { readonly status: "completed"; readonly output: string }
   | { readonly status: "failed"; readonly error: Failure }
   | { readonly status: "parked"; readonly pending: readonly Pending[] }

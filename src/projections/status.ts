@@ -26,6 +26,7 @@ export interface Work {
 export interface MemberStatus {
   readonly name: string;
   readonly role: Role;
+  readonly lanes: number;
   readonly state: "idle" | "working" | "waiting";
   readonly current: readonly Work[];
   readonly queueLength: number;
@@ -61,7 +62,7 @@ function workOf(state: State, run: Run): Work {
 }
 
 function memberStatus(state: State, member: Member, allRuns: readonly Run[]): MemberStatus {
-  const { name, role, lastResult } = member;
+  const { name, role, lanes, lastResult } = member;
   const runs = allRuns.filter((run) => run.member === name);
   const current = runs.map((run) => workOf(state, run));
   const queueLength = state.queue.waiting.filter(
@@ -73,6 +74,7 @@ function memberStatus(state: State, member: Member, allRuns: readonly Run[]): Me
   return {
     name,
     role,
+    lanes,
     state: working ? "working" : inactive,
     current,
     queueLength,

@@ -73,7 +73,7 @@ export interface Job {
   restingThreads: Record<string, string>;
 }
 
-export interface QueueState {
+interface QueueState {
   /** Open tasks, oldest first. */
   tasks: Record<string, Task>;
   /** Open runs, oldest first. */

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import Sqlite from "better-sqlite3";
 import type { CompiledQuery, DatabaseConnection, QueryResult } from "kysely";
 import { StoreError } from "../../base/errors.ts";
+import { notADatabase } from "./files.ts";
 
 const LOCK_WAIT_MS = 60_000;
 const LONGEST_PAUSE_MS = 10;
@@ -55,10 +56,7 @@ export class SqliteConnection implements DatabaseConnection {
 
   #explain(cause: unknown): unknown {
     const file = this.#db.name;
-    if (hasCode(cause, "SQLITE_NOTADB")) {
-      const message = `${file} is not a database. Give the path of a teamlog store, or a new path.`;
-      return new StoreError("not_a_store", message, { cause });
-    }
+    if (hasCode(cause, "SQLITE_NOTADB")) return notADatabase(file, cause);
     if (hasCode(cause, "SQLITE_CORRUPT")) {
       const message = `The database ${file} is damaged. Restore it from a backup.`;
       return new StoreError("log_corrupt", message, { cause });

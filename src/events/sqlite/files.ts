@@ -1,6 +1,7 @@
 /** Where a SQLite store lives on disk. */
 import { existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname, extname, join } from "node:path";
+import { StoreError } from "../../base/errors.ts";
 
 const DATABASE_NAME = "teamlog.db";
 const OWNER_ONLY_FOLDER = 0o700;
@@ -31,5 +32,12 @@ export function prepareFiles(path: string): string {
   }
   // Closing any descriptor of a file drops the process's locks on it, so never open one in use.
   if (!existsSync(file)) writeFileSync(file, "", { flag: "a", mode: OWNER_ONLY_FILE });
+  // SQLite takes a file of one byte for an empty database, and would write over it.
+  if (statSync(file).size === 1) throw notADatabase(file);
   return file;
+}
+
+export function notADatabase(file: string, cause?: unknown): StoreError {
+  const message = `${file} is not a database. Give the path of a teamlog store, or a new path.`;
+  return new StoreError("not_a_store", message, { cause });
 }

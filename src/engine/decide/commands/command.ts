@@ -17,7 +17,7 @@ export interface PersonCaller {
 }
 
 type Caller = MemberCaller | PersonCaller;
-export type Authority = Role | "person";
+type Authority = Role | "person";
 
 /** The one definition of an act. Every way of calling it, by model or by person, comes from this. */
 export interface Command<Who extends Caller, Input, Value> {

@@ -1,0 +1,89 @@
+import {
+  copyFileSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { compile, installPacked } from "../support/install.ts";
+import { node, ROOT } from "../support/processes.ts";
+import { tempFolder } from "../support/stores.ts";
+import { wireServer } from "../support/wire.ts";
+
+const project = mkdtempSync(join(tmpdir(), "teamlog-user-"));
+beforeAll(() => installPacked(project, ["@types/node"]), 60_000);
+afterAll(() => rmSync(project, { recursive: true }));
+
+const PAGES = ["README.md", ...readdirSync(join(ROOT, "docs")).map((page) => `docs/${page}`)];
+
+/** Each `ts` block of the docs is a whole program. A `text` block right after it is what it prints. */
+const SAMPLES = PAGES.flatMap((page) => {
+  const blocks = readFileSync(join(ROOT, page), "utf8").matchAll(
+    /^```ts\n(.*?)^```\n(?:\n```text\n(.*?)^```)?/gms,
+  );
+  return [...blocks].map(([, code, output], index) => ({
+    name: `${page.replace(/\W/g, "_")}_${index}`,
+    code,
+    output,
+  }));
+});
+
+test("types flow from tools and members to what a run needs and gives", async () => {
+  copyFileSync(join(ROOT, "test/package/fixtures/types.ts"), join(project, "types.ts"));
+  // The provider package's own declarations need types that it does not bring.
+  expect(await compile(project, ["--skipLibCheck", "types.ts"])).toMatchObject({
+    code: 0,
+    stdout: "",
+  });
+});
+
+test("every sample in the docs compiles, and so do the package's declarations", async () => {
+  for (const { name, code } of SAMPLES) writeFileSync(join(project, `${name}.ts`), code);
+  expect(
+    await compile(
+      project,
+      SAMPLES.map(({ name }) => `${name}.ts`),
+    ),
+  ).toMatchObject({ code: 0, stdout: "" });
+});
+
+test.each(SAMPLES)(
+  "the sample $name runs, and prints what the docs say",
+  async ({ name, output }) => {
+    await wireServer(() => ({ content: "An answer." }));
+    const ended = await node([join(project, `${name}.js`)], { cwd: tempFolder() }).ended;
+    expect(ended).toMatchObject({
+      code: 0,
+      stderr: "",
+      stdout: output ?? expect.stringContaining("An answer."),
+    });
+  },
+);
+
+test("the packed command runs the demo", async () => {
+  const { bin } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
+  const ended = await node([join(project, "node_modules/teamlog", bin.teamlog), "demo"], {
+    cwd: project,
+  }).ended;
+  expect(ended).toMatchObject({ code: 0, stdout: expect.stringContaining("the same state") });
+});
+
+test("the package exports these names and no others", async () => {
+  const script =
+    'for (const entry of ["teamlog", "teamlog/testing"]) console.log(Object.keys(await import(entry)).join(" "))';
+  const { stdout } = await node(["--input-type=module", "--eval", script], { cwd: project }).ended;
+  expect(stdout.trim().split("\n")).toEqual([
+    "ConfigError StoreError agent listJobs listThreads model openTeam openThread sqlite tool unwrap workspace",
+    "call say scriptedModel",
+  ]);
+});
+
+test.each(PAGES)("the links of %s lead to files", (page) => {
+  const links = [...readFileSync(join(ROOT, page), "utf8").matchAll(/\]\((?!https?:|#)([^)#]+)/g)];
+  for (const [, link] of links)
+    expect(readFileSync(join(ROOT, page, "..", link)).length).toBeGreaterThan(0);
+});
