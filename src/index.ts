@@ -1,6 +1,14 @@
 export { ConfigError, StoreError } from "./base/errors.ts";
 export type { Json, JsonObject } from "./base/json.ts";
 export { type Failure, type Result, unwrap } from "./base/result.ts";
+export type { AuditFailure, Progress } from "./engine/audit/access.ts";
+export { type Archived, type ArchiveOptions, archive } from "./engine/audit/archive.ts";
+export { type Explanation, explain } from "./engine/audit/explain.ts";
+export { type ExportOptions, exportLog } from "./engine/audit/export.ts";
+export { type Imported, type ImportOptions, importLog } from "./engine/audit/import.ts";
+export { promptAt, type RecordedPrompt } from "./engine/audit/prompt-at.ts";
+export { type ReplayOptions, replay } from "./engine/audit/replay.ts";
+export { type Verified, type VerifyOptions, verify } from "./engine/audit/verify.ts";
 export type { CheckFailure } from "./engine/definition/assemble.ts";
 export type { AgentConfig, TeamAgentConfig, TeamSeat } from "./engine/definition/config.ts";
 export {
@@ -35,6 +43,7 @@ export type { JobStatus } from "./events/log/tables.ts";
 export type { Effect } from "./events/thread-events.ts";
 export type { Limits, Price, Principal, Role } from "./events/values.ts";
 export type { JobSummary, Page, ThreadSummary } from "./projections/lists.ts";
+export type { Moment } from "./projections/moment.ts";
 export type { Pending } from "./projections/pending.ts";
 export type { MemberStatus, TeamStatus, Work } from "./projections/status.ts";
 export type { JobUsage, Usage } from "./projections/usage.ts";

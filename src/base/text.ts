@@ -1,4 +1,4 @@
-import { inspect } from "node:util";
+import { inspect, stripVTControlCharacters } from "node:util";
 
 /** Cuts text to at most `length` characters, marks the cut, and never splits a surrogate pair. */
 export function excerpt(text: string, length: number): string {
@@ -31,4 +31,19 @@ export function describeIssue({ path = [], message }: Issue): string {
 
 export function describeIssues(issues: readonly Issue[]): string {
   return excerpt(issues.map(describeIssue).join("; "), 2_000);
+}
+
+/** Text from a model, a user or a file, with nothing left in it that could steer a terminal. */
+export function printable(text: string): string {
+  return stripVTControlCharacters(text)
+    .replace(/\r\n?/g, "\n")
+    .replace(/[^\P{Cc}\n\t]|\p{Bidi_Control}/gu, "");
+}
+
+export function oneLine(text: string): string {
+  return printable(text).replace(/\s+/g, " ").trim();
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }

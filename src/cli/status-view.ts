@@ -2,9 +2,9 @@
 import logUpdate from "log-update";
 import colors from "picocolors";
 import { lastValueFrom, type Observable, tap } from "rxjs";
-import { excerpt } from "../base/text.ts";
+import { excerpt, oneLine, plural } from "../base/text.ts";
 import type { MemberStatus, TeamStatus, Work } from "../projections/status.ts";
-import { oneLine, plural, print } from "./terminal.ts";
+import { print } from "./terminal.ts";
 
 const STATE_COLORS = { idle: colors.dim, working: colors.green, waiting: colors.yellow };
 const ACTIVITY_WIDTH = 60;

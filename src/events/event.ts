@@ -1,24 +1,28 @@
 import { z } from "zod";
+import { type archived, archiveEvents } from "./archive-events.ts";
 import { queueEvents } from "./queue-events.ts";
 import { teamEvents } from "./team-events.ts";
 import { threadEvents } from "./thread-events.ts";
 import type { Principal } from "./values.ts";
 
-const schemas = { ...teamEvents, ...queueEvents, ...threadEvents };
+const written = { ...teamEvents, ...queueEvents, ...threadEvents, ...archiveEvents };
+type Schemas = typeof written & { archived: typeof archived };
 
-export type EventType = keyof typeof schemas;
+export type EventType = keyof Schemas;
 export type TeamEventType = keyof typeof teamEvents;
 export type QueueEventType = keyof typeof queueEvents;
+export type ArchiveEventType = keyof typeof archiveEvents;
+export type WrittenType = keyof typeof written;
 export type ThreadEventType = keyof typeof threadEvents;
-export type EventData<T extends EventType> = z.infer<(typeof schemas)[T]>;
+export type EventData<T extends EventType> = z.infer<Schemas[T]>;
 
 /** Every event is checked before it is written, so each schema is compiled at its first use. */
 export const eventSchemas = Object.fromEntries(
-  Object.entries(schemas).map(([type, schema]): [string, z.ZodType] => [
+  Object.entries(written).map(([type, schema]): [string, z.ZodType] => [
     type,
     z.lazy(() => z.compile(schema)),
   ]),
-) as Readonly<Record<EventType, z.ZodType>>;
+) as Readonly<Record<WrittenType, z.ZodType>>;
 
 /** The schema version of every event type. */
 export const EVENT_VERSION = 1;
@@ -66,6 +70,16 @@ export function personActor({ issuer, subject }: Principal): string {
   return `person:${encodeURIComponent(issuer)}/${subject}`;
 }
 
+/** The principal behind an event's actor, if that is a person. */
+export function personOf(actor: string, tenant: string): Principal | null {
+  const [, issuer, subject] = /^person:([^/]+)\/(.+)$/s.exec(actor) ?? [];
+  return issuer && subject ? { issuer: decodeURIComponent(issuer), tenant, subject } : null;
+}
+
+export function isWrittenType(type: string): type is WrittenType {
+  return Object.hasOwn(written, type);
+}
+
 export function isThreadEvent(event: LogEvent): event is LogEvent<ThreadEventType> {
-  return event.stream !== event.team;
+  return event.stream !== event.team && event.type !== "archived";
 }

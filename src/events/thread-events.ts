@@ -12,6 +12,10 @@ export const threadEvents = {
     member: memberName,
     /** The thread that takes the user's input; for a lead's thread, itself. */
     root: z.string(),
+    /** It starts with another thread's conversation as of a position, of this digest and size. */
+    fork: z
+      .object({ thread: z.string(), at: count, digest: z.string(), replies: count, tokens: count })
+      .optional(),
   }),
   user_input: z.object({ content: z.array(userPart), principal }),
   /** A message entered the conversation. Its text is in the event that caused this one. */

@@ -27,7 +27,7 @@ export function pages$(following: Following, after: number): Observable<readonly
         if (page.length > 0) subscriber.next(page);
         if (page.length < PAGE_SIZE) await bell.wait();
         // A long backlog must not keep the engine from its turn.
-        else await new Promise<void>((resolve) => log.runtime.afterTick(resolve));
+        else await log.breathe();
       }
     }
 

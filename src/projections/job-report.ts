@@ -1,7 +1,8 @@
 import type { Failure } from "../base/result.ts";
+import type { EventData } from "../events/event.ts";
 import { teamOf } from "../events/ids.ts";
+import { corruption } from "../events/log/bad-event.ts";
 import type { Reader } from "../events/log/reader.ts";
-import { corruption } from "../events/log/rows.ts";
 import type { Job, State } from "../reducers/state.ts";
 import { type Pending, pendingIn, runsUnder } from "./pending.ts";
 import { type JobUsage, jobUsage, openJobUsage } from "./usage.ts";
@@ -24,11 +25,16 @@ export function reportOpenJob(state: State, { id: job, status, thread }: Job): J
 }
 
 /** A job that has ended is no longer in the state, so it is read by index from the log. */
-export async function readEndedJob(reader: Reader, job: string): Promise<JobReport> {
+export async function readJobEnding(reader: Reader, job: string): Promise<EventData<"job_ended">> {
   const event = await reader.eventAt(teamOf(job), (await reader.job(job))?.position ?? 1);
   if (event.type !== "job_ended" || event.data.job !== job)
     throw corruption(event, `should end job ${job}`);
-  return { ...event.data.outcome, job, usage: jobUsage(event.data.usage) };
+  return event.data;
+}
+
+export async function readEndedJob(reader: Reader, job: string): Promise<JobReport> {
+  const { outcome, usage } = await readJobEnding(reader, job);
+  return { ...outcome, job, usage: jobUsage(usage) };
 }
 
 /** The report for an input that was refused, and so has no job. */

@@ -71,3 +71,24 @@ export async function readThreads(
 ): Promise<Page<ThreadSummary>> {
   return pageOf(await pageQuery(reader, "threads", request).select("root").execute(), request);
 }
+
+/** The ids of the teams that start with a prefix, the one that was created last first. */
+export async function latestTeams(
+  { db }: Reader,
+  prefix: string,
+  limit: number,
+): Promise<string[]> {
+  const rows = await db
+    .selectFrom("teams")
+    .leftJoin("events", (join) =>
+      join.onRef("events.team", "=", "teams.id").on("events.position", "=", 1),
+    )
+    .select("teams.id")
+    .where(({ eb, fn, val }) =>
+      eb(fn("substr", ["teams.id", val(1), val(prefix.length)]), "=", prefix),
+    )
+    .orderBy("events.time", "desc")
+    .limit(limit)
+    .execute();
+  return rows.map(({ id }) => id);
+}

@@ -2,6 +2,7 @@ import { StoreError } from "../base/errors.ts";
 import { messageOf } from "../base/text.ts";
 import type { LogEvent } from "../events/event.ts";
 import { PAGE_SIZE, type Reader } from "../events/log/reader.ts";
+import type { SnapshotRow } from "../events/log/tables.ts";
 import { fold, reduce } from "../reducers/fold.ts";
 import { emptyState, STATE_VERSION, type State } from "../reducers/state.ts";
 
@@ -28,6 +29,10 @@ export function applyStored(state: State, events: readonly LogEvent[]): void {
   foldingStored(state, () => {
     for (const event of events) reduce(state, event);
   });
+}
+
+export function snapshotOf(state: State): Omit<SnapshotRow, "team"> {
+  return { version: STATE_VERSION, state: JSON.stringify(state) };
 }
 
 /** A team's state now: its latest snapshot, and all that was committed after that. */

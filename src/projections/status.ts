@@ -15,8 +15,8 @@ export interface Work {
   readonly run: string;
   readonly thread: string;
   readonly subject: string;
-  /** `paused`: its job is parked or aborted. */
-  readonly phase: Phase | "paused";
+  /** `paused`: its job is parked or aborted. `archived`: in a replay, its thread's data is gone. */
+  readonly phase: Phase | "paused" | "archived";
   /** How many replies the model has given in this run. */
   readonly steps: number;
   /** The tools whose results it waits for. */
@@ -47,6 +47,11 @@ export interface TeamStatus {
   readonly usage: Usage;
 }
 
+function shownPhase(state: State, run: Run): Work["phase"] {
+  if (threadIn(state, run.thread).archived) return "archived";
+  return jobIn(state, run.job).status === "running" ? phaseOf(state, run) : "paused";
+}
+
 function workOf(state: State, run: Run): Work {
   const { steps, calls } = threadIn(state, run.thread);
   return {
@@ -55,7 +60,7 @@ function workOf(state: State, run: Run): Work {
     run: run.id,
     thread: run.thread,
     subject: taskIn(state, run.task).subject,
-    phase: jobIn(state, run.job).status === "running" ? phaseOf(state, run) : "paused",
+    phase: shownPhase(state, run),
     steps,
     tools: calls.filter((call) => call.status !== "done").map((call) => call.tool),
   };
@@ -68,7 +73,7 @@ function memberStatus(state: State, member: Member, allRuns: readonly Run[]): Me
   const queueLength = state.queue.waiting.filter(
     (id) => taskIn(state, id).assignee === name,
   ).length;
-  const working = current.some(({ phase }) => phase !== "paused" && isWorking(phase));
+  const working = current.some(({ phase }) => isWorking(phase));
   const inactive = current.length + queueLength > 0 ? "waiting" : "idle";
   const usage = usageOf([member.usage, ...runs.map((run) => threadIn(state, run.thread).usage)]);
   return {

@@ -32,8 +32,8 @@ export function jobUsage(byMember: Readonly<Record<string, Tally>>): JobUsage {
   return { ...usageOf(Object.values(byMember)), byMember: Object.fromEntries(members) };
 }
 
-/** What an open job has used so far: its ended runs, and its open ones. */
-export function openJobUsage(state: State, job: string): JobUsage {
+/** By member: what an open job has used so far, in its ended runs and its open ones. */
+export function openJobTallies(state: State, job: string): Record<string, Tally> {
   const byMember = new Map(Object.entries(jobIn(state, job).usage));
   for (const { member, thread } of runsOf(state, job)) {
     byMember.set(
@@ -41,5 +41,9 @@ export function openJobUsage(state: State, job: string): JobUsage {
       addTallies(byMember.get(member) ?? NO_USAGE, threadIn(state, thread).usage),
     );
   }
-  return jobUsage(Object.fromEntries(byMember));
+  return Object.fromEntries(byMember);
+}
+
+export function openJobUsage(state: State, job: string): JobUsage {
+  return jobUsage(openJobTallies(state, job));
 }

@@ -1,5 +1,6 @@
 import { produce } from "immer";
 import { isThreadEvent, type LogEvent } from "../events/event.ts";
+import { archiveReducers } from "./archive.ts";
 import { threadIn } from "./lookup.ts";
 import { queueReducers, takeMail } from "./queue.ts";
 import { reduceWith } from "./reducer.ts";
@@ -7,7 +8,7 @@ import type { State } from "./state.ts";
 import { teamReducers } from "./team.ts";
 import { emptyThread, reduceThread } from "./thread.ts";
 
-const teamStreamReducers = { ...teamReducers, ...queueReducers };
+const teamStreamReducers = { ...teamReducers, ...queueReducers, ...archiveReducers };
 
 /**
  * Folds one event into a state in place. That state is an Immer draft, or a copy that nothing else
@@ -15,12 +16,12 @@ const teamStreamReducers = { ...teamReducers, ...queueReducers };
  */
 export function reduce(state: State, event: LogEvent): void {
   const { position, hash, time } = event;
+  const teamSeq = event.stream === event.team ? event.seq : state.head.teamSeq;
+  state.head = { position, hash, time, teamSeq };
   if (!isThreadEvent(event)) {
-    state.head = { position, hash, time, teamSeq: event.seq };
     reduceWith(teamStreamReducers, state, event);
     return;
   }
-  state.head = { position, hash, time, teamSeq: state.head.teamSeq };
   if (event.type === "thread_opened") {
     state.threads[event.stream] = emptyThread(event.stream);
     state.team.counts.threads += 1;

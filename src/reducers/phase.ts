@@ -36,6 +36,6 @@ export function phaseOf(state: State, run: Run): Phase {
 }
 
 /** Whether a run in this phase takes a place under `limits.concurrent`. */
-export function isWorking(phase: Phase): boolean {
+export function isWorking(phase: string): boolean {
   return phase === "thinking" || phase === "retrying" || phase === "calling";
 }

@@ -35,8 +35,9 @@ function createTask(state: State, { position, data }: EventOf<"task_created">): 
 
   if (parent === null) job.rootTask = id;
   else parent.children += 1;
-  if (call !== null && parent?.thread)
-    callIn(threadIn(state, parent.thread), call).status = "asking";
+  if (call === null || !parent?.thread) return;
+  const asker = threadIn(state, parent.thread);
+  if (!asker.archived) callIn(asker, call).status = "asking";
 }
 
 function stopTask(state: State, { position, data }: EventOf<"task_stopping">): void {
@@ -76,8 +77,11 @@ function restThread(state: State, job: Job, { assignee, thread }: Task): void {
 
 function route(state: State, job: Job, member: string, mail: Mail): void {
   const task = inboxTask(state, job.id, member);
-  if (task) task.inbox.push(mail);
-  else job.heldMail[member] = [...(own(job.heldMail, member) ?? []), mail];
+  // Mail that an ended task left unread may be older than what is already waiting.
+  const waiting = [...(task?.inbox ?? own(job.heldMail, member) ?? []), mail];
+  waiting.sort((first, second) => first.position - second.position);
+  if (task) task.inbox = waiting;
+  else job.heldMail[member] = waiting;
 }
 
 function sendMessage(state: State, event: EventOf<"message_sent">): void {

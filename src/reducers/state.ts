@@ -35,6 +35,10 @@ export interface TeamState {
   /** Of every change to a seat so far. Teams with the same digest have the same roster. */
   rosterDigest: string;
   jobs: Record<string, Job>;
+  /** The position of the last removal of data. */
+  archivePosition: number;
+  /** All its data has been removed, and it takes no more. */
+  archived: boolean;
   /** How many of each there have ever been, which gives the next id. */
   counts: { jobs: number; threads: number; tasks: number; runs: number; messages: number };
 }
@@ -124,6 +128,10 @@ export interface Mail {
 export interface ThreadState {
   id: string;
   root: string;
+  /** The thread that it was forked from. */
+  forkOf: string | null;
+  /** Its data has been removed, so a replay knows only its runs. */
+  archived: boolean;
   seq: number;
   /** The position of its last event. */
   position: number;
@@ -186,6 +194,8 @@ export function emptyState(team: string): State {
       members: {},
       rosterDigest: "",
       jobs: {},
+      archivePosition: 0,
+      archived: false,
       counts: { jobs: 0, threads: 0, tasks: 0, runs: 0, messages: 0 },
     },
     queue: { tasks: {}, runs: {}, waiting: [], ended: { completed: 0, failed: 0, cancelled: 0 } },

@@ -20,6 +20,8 @@ export function emptyThread(id: string): ThreadState {
   return {
     id,
     root: id,
+    forkOf: null,
+    archived: false,
     seq: 0,
     position: 0,
     jobs: [],
@@ -78,6 +80,11 @@ function closeCallsIfDone(thread: ThreadState): void {
 const threadReducers: Reducers<ThreadState, ThreadEventType> = {
   thread_opened(thread, { data }) {
     thread.root = data.root;
+    if (data.fork === undefined) return;
+    thread.forkOf = data.fork.thread;
+    thread.digest = data.fork.digest;
+    thread.replies = data.fork.replies;
+    thread.tokens = data.fork.tokens;
   },
 
   user_input(thread, { data }) {

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import type { ScriptedModel } from "../engine/models/model.ts";
 import type { ModelRequest, RawPart, Responder } from "../engine/models/port.ts";
-import type { Message, ToolSchema } from "../events/content.ts";
+import type { ToolSchema } from "../events/content.ts";
+import { type PromptMessage, withSystem } from "../reducers/prompt.ts";
 import { promptChecker } from "./prompt-rules.ts";
 
 export type Move =
@@ -10,8 +11,6 @@ export type Move =
 
 /** One reply: an answer, a call, or several calls at once, with or without text before them. */
 export type Step = Move | readonly Move[];
-
-export type PromptMessage = { readonly role: "system"; readonly content: string } | Message;
 
 export interface ScriptContext {
   /** How many replies the thread holds so far. It carries over restarts and is apart for each lane. */
@@ -51,9 +50,8 @@ class Turn implements ScriptContext {
 
   constructor(request: ModelRequest) {
     const { step, system, messages, tools } = request;
-    const opening: PromptMessage[] = system === "" ? [] : [{ role: "system", content: system }];
     this.step = step;
-    this.messages = opening.concat(messages);
+    this.messages = withSystem(system, messages);
     this.tools = tools;
     this.#request = request;
   }
@@ -95,18 +93,26 @@ function play(step: Step, request: ModelRequest): RawPart[] {
   });
 }
 
-/**
- * A model that plays a list of steps, or computes each. It refuses a prompt that a real provider
- * would refuse. If the function throws, the run fails with `model_error`.
- */
-export function scriptedModel(script: Script): ScriptedModel {
+/** A model that replies with whatever step `choose` gives, once the prompt has passed a provider's rules. */
+export function playingModel(
+  modelId: string,
+  choose: (request: ModelRequest) => Step | Promise<Step>,
+): ScriptedModel {
   function converse(): Responder {
     const faultOf = promptChecker();
     return async (request) => {
       const fault = faultOf(request.messages);
       if (fault) throw new Error(`a provider would refuse this prompt, because ${fault}.`);
-      return { ok: true, parts: play(await nextStep(script, request), request), usage: {} };
+      return { ok: true, parts: play(await choose(request), request), usage: {} };
     };
   }
-  return { "~port": { provider: "teamlog", modelId: "scripted", converse } };
+  return { "~port": { provider: "teamlog", modelId, converse } };
+}
+
+/**
+ * A model that plays a list of steps, or computes each. It refuses a prompt that a real provider
+ * would refuse. If the function throws, the run fails with `model_error`.
+ */
+export function scriptedModel(script: Script): ScriptedModel {
+  return playingModel("scripted", (request) => nextStep(script, request));
 }

@@ -1,13 +1,11 @@
 import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { node, ROOT } from "../support/processes.ts";
+import { teamlog } from "../support/processes.ts";
 import { tempFolder } from "../support/stores.ts";
 import { repliesIn, toolCall, wireServer } from "../support/wire.ts";
 
-const teamlog = (args, env = {}) =>
-  node([`${ROOT}dist/cli/main.js`, ...args], { env: { ...process.env, NO_COLOR: "1", ...env } })
-    .ended;
+const run = (args, env = {}) => teamlog(args, { env }).ended;
 
 test("the demo reports what is really in the folder, says that it is scripted, and leaves nothing", async () => {
   const [folder, temporary] = [tempFolder(), tempFolder()];
@@ -16,7 +14,7 @@ test("the demo reports what is really in the folder, says that it is scripted, a
     "\uFEFF# Kiln\r\n\r\nFires \u001b[2Jpots evenly.\u0008\r\n",
   );
   writeFileSync(join(folder, "glaze.py"), `# ${"TO"}DO mix\n`);
-  const { code, stdout, stderr } = await teamlog(["demo", folder], { TMPDIR: temporary });
+  const { code, stdout, stderr } = await run(["demo", folder], { TMPDIR: temporary });
   expect([code, stderr]).toEqual([0, ""]);
   for (const shown of [
     "scripted models",
@@ -34,7 +32,7 @@ test("the demo reports what is really in the folder, says that it is scripted, a
 });
 
 test("the demo copes with an empty folder", async () => {
-  expect(await teamlog(["demo", tempFolder()])).toMatchObject({
+  expect(await run(["demo", tempFolder()])).toMatchObject({
     code: 0,
     stdout: expect.stringContaining("no files"),
   });
@@ -52,7 +50,7 @@ test("with --model, the demo runs on that model", async () => {
       ],
     };
   });
-  const { code, stdout } = await teamlog([
+  const { code, stdout } = await run([
     "demo",
     tempFolder(),
     "--model",
@@ -70,7 +68,7 @@ test.each([
   [["demo", "--model", "openai/gpt-5"], 1, "OPENAI_API_KEY"],
   [["demo", "--model", ""], 1, "provider/model"],
 ])("teamlog %j exits with %i and one line that says what to do", async (args, code, named) => {
-  const ended = await teamlog(args);
+  const ended = await run(args);
   expect(ended).toMatchObject({ code, stdout: "", stderr: expect.stringContaining(named) });
   expect(ended.stderr.trim().split("\n")).toHaveLength(1);
 });

@@ -77,8 +77,8 @@ test("the package exports these names and no others", async () => {
     'for (const entry of ["teamlog", "teamlog/testing"]) console.log(Object.keys(await import(entry)).join(" "))';
   const { stdout } = await node(["--input-type=module", "--eval", script], { cwd: project }).ended;
   expect(stdout.trim().split("\n")).toEqual([
-    "ConfigError StoreError agent listJobs listThreads model openTeam openThread sqlite tool unwrap workspace",
-    "call say scriptedModel",
+    "ConfigError StoreError agent archive explain exportLog importLog listJobs listThreads model openTeam openThread promptAt replay sqlite tool unwrap verify workspace",
+    "HistoryError call checkTeam randomModel rerun say scriptedModel simulate",
   ]);
 });
 

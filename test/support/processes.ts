@@ -29,3 +29,9 @@ export const node = (args, options = {}) => start(process.execPath, args, option
 /** Runs one of the programs in test/programs on the built package. */
 export const program = (name, ...args) =>
   node([`${ROOT}test/programs/${name}.js`, ...args.map(String)]);
+
+export const teamlog = (args, { env = {}, ...options } = {}) =>
+  node([`${ROOT}dist/cli/main.js`, ...args], {
+    ...options,
+    env: { ...process.env, NO_COLOR: "1", ...env },
+  });

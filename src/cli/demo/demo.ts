@@ -4,32 +4,17 @@ import { join, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import colors from "picocolors";
 import { concat, defer, takeUntil } from "rxjs";
-import { quote } from "../../base/text.ts";
-import {
-  openTeam,
-  type Store,
-  sqlite,
-  type TeamAgent,
-  type TeamStatus,
-  unwrap,
-} from "../../index.ts";
+import { oneLine, plural, printable, quote } from "../../base/text.ts";
+import { openTeam, type Store, type TeamAgent, type TeamStatus, unwrap } from "../../index.ts";
+import { withStore } from "../locate.ts";
 import { showLive, statusText } from "../status-view.ts";
-import { oneLine, plural, print, printable, UsageError } from "../terminal.ts";
+import { print, UsageError } from "../terminal.ts";
 import { surveyTeam } from "./team.ts";
 
 const SCRIPTED_NOTICE = [
   "No --model was given, so these are scripted models: fixed rules that decide from what the",
   "tools really return, with a short pause before each step. The engine and the log are real.",
 ];
-
-async function withStore<T>(path: string, work: (store: Store) => Promise<T>): Promise<T> {
-  const store = sqlite(path);
-  try {
-    return await work(store);
-  } finally {
-    await store.close();
-  }
-}
 
 async function survey(lead: TeamAgent, store: Store): Promise<TeamStatus> {
   const interrupted = new AbortController();
@@ -62,8 +47,11 @@ async function rebuild(store: Store, live: TeamStatus): Promise<void> {
   );
 }
 
-/** Surveys a folder with a team, in a temporary store, and then rebuilds the team from that store. */
-export async function demo(given: string, model: string | undefined): Promise<void> {
+/** Surveys a folder with a team, and then rebuilds the team from its store. */
+export async function demo(
+  given: string,
+  { model, store: kept }: { model?: string; store?: string },
+): Promise<void> {
   const folder = resolve(given);
   if (!(await stat(folder).catch(() => undefined))?.isDirectory()) {
     throw new UsageError(`${quote(given)} is not a folder. Give the path of one to survey.`);
@@ -78,11 +66,11 @@ export async function demo(given: string, model: string | undefined): Promise<vo
     ),
     "",
   );
-  const path = await mkdtemp(join(tmpdir(), "teamlog-demo-"));
+  const path = kept ?? (await mkdtemp(join(tmpdir(), "teamlog-demo-")));
   try {
     const live = await withStore(path, (store) => survey(lead, store));
     await withStore(path, (store) => rebuild(store, live));
   } finally {
-    await rm(path, { recursive: true, force: true });
+    if (kept === undefined) await rm(path, { recursive: true, force: true });
   }
 }

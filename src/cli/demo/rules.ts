@@ -1,9 +1,8 @@
 /** The demo's scripted models. Each decides its next step from what its tools really returned. */
 import { posix } from "node:path";
 import { z } from "zod";
-import { excerpt } from "../../base/text.ts";
+import { excerpt, plural } from "../../base/text.ts";
 import { call, type PromptMessage, type Step, say } from "../../testing/index.ts";
-import { plural } from "../terminal.ts";
 
 export type Rule = (messages: readonly PromptMessage[]) => Step;
 

@@ -2,12 +2,10 @@ import {
   ENGINE,
   EVENT_VERSION,
   type EventData,
-  type EventType,
   eventSchemas,
   MEMBER,
-  type QueueEventType,
-  type TeamEventType,
   type ThreadEventType,
+  type WrittenType,
 } from "../../events/event.ts";
 import type { Entry } from "../../events/log/appender.ts";
 import { chainHash, eventWith } from "../../events/log/rows.ts";
@@ -52,7 +50,7 @@ export class Decision {
   }
 
   /** Adds an event to the team's stream, and gives its position. */
-  record<T extends TeamEventType | QueueEventType>(
+  record<T extends Exclude<WrittenType, ThreadEventType>>(
     type: T,
     data: EventData<T>,
     origin: Origin,
@@ -71,7 +69,7 @@ export class Decision {
     return this.#add(thread, (this.state.threads[thread]?.seq ?? 0) + 1, type, data, origin);
   }
 
-  #add<T extends EventType>(
+  #add<T extends WrittenType>(
     stream: string,
     seq: number,
     type: T,

@@ -29,8 +29,8 @@ export function threadBusy(thread: string): Result<never> {
 }
 
 export function runningJobOn(state: State, thread: string): Job | undefined {
-  return threadIn(state, thread)
-    .jobs.map((id) => jobIn(state, id))
+  return state.threads[thread]?.jobs
+    .map((id) => jobIn(state, id))
     .find((job) => job.status === "running");
 }
 
@@ -47,11 +47,14 @@ export function submit(decision: Decision, staff: Staff, submission: Submission)
     return threadBusy(submission.thread);
   }
 
+  if (team.archived)
+    return refuse("not_found", `Team ${team.id} has been archived. Start a new thread.`);
+
   const job = jobId(team.id, team.counts.jobs + 1);
   const origin = { actor: personActor(principal), member: staff.lead, job, cause: null };
   if (head.position === 0) decision.record("team_created", { tenant: principal.tenant }, origin);
   alignRoster(decision, staff, origin);
-  const thread = submission.thread ?? openThread(decision, staff.lead, null, origin);
+  const thread = submission.thread ?? openThread(decision, { member: staff.lead }, origin);
   const cause = decision.recordIn(thread, "user_input", { content, principal }, origin);
   const caused = { ...origin, cause };
   decision.record("job_created", { job, thread, principal, ...(key && { key }) }, caused);
@@ -94,7 +97,11 @@ export function pause(decision: Decision, job: string): void {
   endWhatIsOver(decision, job);
   const { state } = decision;
   if (state.team.jobs[job] === undefined) return;
-  decision.record("job_paused", { job, status: "aborted" }, aboutJob(state, job, null));
+  decision.record(
+    "job_paused",
+    { job, status: "aborted" },
+    aboutJob(state, job, jobIn(state, job).position),
+  );
 }
 
 /** Closes what a holder that lost its lease had in flight. */

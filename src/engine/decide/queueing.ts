@@ -27,15 +27,14 @@ export function postMessage(
   return message;
 }
 
-/** Opens a thread that works for `root`, or without one, a lead's thread. */
+/** Opens a thread that works for `root`, or without one, a thread that takes input itself. */
 export function openThread(
   decision: Decision,
-  member: string,
-  root: string | null,
+  details: Omit<EventData<"thread_opened">, "root"> & { readonly root?: string },
   origin: Origin,
 ): string {
   const { id, counts } = decision.state.team;
   const thread = threadId(id, counts.threads + 1);
-  decision.recordIn(thread, "thread_opened", { member, root: root ?? thread }, origin);
+  decision.recordIn(thread, "thread_opened", { root: thread, ...details }, origin);
   return thread;
 }

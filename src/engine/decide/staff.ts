@@ -1,12 +1,18 @@
 import type { EventData } from "../../events/event.ts";
 import type { Seat } from "../../events/team-events.ts";
 import type { Limits } from "../../events/values.ts";
+import { definitionText } from "../../reducers/prompt.ts";
 import type { State } from "../../reducers/state.ts";
+import { estimateTokens } from "./charges.ts";
 
 export interface Prompt {
   readonly definition: EventData<"prompt_defined">;
   /** Its estimated size. */
   readonly tokens: number;
+}
+
+export function promptOf(definition: Prompt["definition"]): Prompt {
+  return { definition, tokens: estimateTokens(definitionText(definition).length) };
 }
 
 /** What deciding needs to know of the agents that fill a team's seats. */

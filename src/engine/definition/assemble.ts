@@ -1,4 +1,5 @@
 /** From a definition to a crew that can run, or to every reason why it cannot. */
+import { ConfigError } from "../../base/errors.ts";
 import { type Failure, ok, type Result } from "../../base/result.ts";
 import { quote } from "../../base/text.ts";
 import type { ModelPort } from "../models/port.ts";
@@ -12,11 +13,13 @@ export interface CheckFailure extends Failure {
   readonly problems: readonly Failure[];
 }
 
-type Assembly = Promise<Result<Crew, CheckFailure>>;
+export type Assembly = Promise<Result<Crew, CheckFailure>>;
 
 const LANES_VARIABLE = "TEAMLOG_MAX_PARALLEL_PER_AGENT";
 
-async function connect({ model: { source, facts } }: MemberBlueprint): Promise<Result<ModelPort>> {
+export async function connect({
+  model: { source, facts },
+}: MemberBlueprint): Promise<Result<ModelPort>> {
   if (typeof source !== "string")
     return ok("~port" in source ? source["~port"] : sdkPort(source, facts));
   const loaded = await loadPreset(source);
@@ -38,7 +41,8 @@ function capabilityProblems({ seat, tools, model }: MemberBlueprint, isTeam: boo
   return problems;
 }
 
-async function assemble(config: unknown): Assembly {
+/** `connectMember` lets tests put something else in place of each model. */
+export async function assemble(config: unknown, connectMember = connect): Assembly {
   const lanes = environment(LANES_VARIABLE) ?? "4";
   const blueprint = drawBlueprint(config, Number(lanes));
   const problems = [...blueprint.problems];
@@ -51,7 +55,7 @@ async function assemble(config: unknown): Assembly {
 
   const workers: Worker[] = [];
   for (const member of blueprint.members) {
-    const port = await connect(member);
+    const port = await connectMember(member);
     if (port.ok) workers.push({ ...member, port: port.value });
     else
       problems.push({
@@ -62,6 +66,12 @@ async function assemble(config: unknown): Assembly {
   }
   const [first] = problems;
   return first ? { ok: false, error: { ...first, problems } } : ok(new Crew(blueprint, workers));
+}
+
+export async function requireCrew(assembly: Assembly): Promise<Crew> {
+  const crew = await assembly;
+  if (!crew.ok) throw new ConfigError(crew.error, crew.error.problems);
+  return crew.value;
 }
 
 /** Gives the crew of a definition. It is assembled again only when the environment has changed. */

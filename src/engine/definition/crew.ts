@@ -1,13 +1,12 @@
 import { sha256 } from "../../base/digest.ts";
-import type { ToolSchema } from "../../events/content.ts";
 import type { Seat } from "../../events/team-events.ts";
 import type { Limits } from "../../events/values.ts";
 import { memberIn } from "../../reducers/lookup.ts";
+import { definitionText } from "../../reducers/prompt.ts";
 import type { State } from "../../reducers/state.ts";
-import { estimateTokens } from "../decide/charges.ts";
 import { TEAM_TOOLS } from "../decide/commands/table.ts";
-import type { Prompt, Staff } from "../decide/staff.ts";
-import type { ModelPort } from "../models/port.ts";
+import { type Prompt, promptOf, type Staff } from "../decide/staff.ts";
+import { type ModelPort, modelName } from "../models/port.ts";
 import { describeTool } from "../tools/checked-tool.ts";
 import type { Blueprint, MemberBlueprint } from "./blueprint.ts";
 import { teamContext } from "./team-context.ts";
@@ -17,6 +16,11 @@ export interface Worker extends MemberBlueprint {
   readonly port: ModelPort;
 }
 
+const DESCRIBED_TEAM_TOOLS = TEAM_TOOLS.map((tool) => ({
+  allows: tool.allows,
+  schema: describeTool(tool),
+}));
+
 /** The agents of one definition, with their models connected. */
 export class Crew implements Staff {
   readonly lead: string;
@@ -25,17 +29,21 @@ export class Crew implements Staff {
   readonly isTeam: boolean;
   readonly #workers: ReadonlyMap<string, Worker>;
   readonly #prompts = new Map<string, { readonly roster: string; readonly prompt: Prompt }>();
-  readonly #teamTools: ReadonlyArray<{ allows: readonly string[]; schema: ToolSchema }>;
 
-  constructor({ limits, isTeam }: Blueprint, workers: readonly Worker[]) {
+  constructor(
+    { limits, isTeam }: Pick<Blueprint, "limits" | "isTeam">,
+    workers: readonly Worker[],
+  ) {
     this.seats = workers.map((worker) => worker.seat);
     this.lead = this.seats[0]?.name ?? "";
     this.limits = limits;
     this.isTeam = isTeam;
     this.#workers = new Map(workers.map((worker) => [worker.seat.name, worker]));
-    this.#teamTools = isTeam
-      ? TEAM_TOOLS.map((tool) => ({ allows: tool.allows, schema: describeTool(tool) }))
-      : [];
+  }
+
+  /** The same team, with each agent changed. */
+  map(change: (worker: Worker) => Worker): Crew {
+    return new Crew(this, [...this.#workers.values()].map(change));
   }
 
   has(member: string): boolean {
@@ -73,18 +81,14 @@ export class Crew implements Staff {
     // A model is offered only what its role may use. The command checks again when it is called.
     const offered = [
       ...ownTools.values(),
-      ...this.#teamTools.filter((tool) => tool.allows.includes(role)),
+      ...DESCRIBED_TEAM_TOOLS.filter((tool) => this.isTeam && tool.allows.includes(role)),
     ];
     const content = {
-      model: `${port.provider}/${port.modelId}`,
+      model: modelName(port),
       system,
       tools: offered.map((tool) => tool.schema),
       ...(model.facts.price && { price: model.facts.price }),
     };
-    const text = JSON.stringify(content);
-    return {
-      definition: { member, ...content, digest: sha256(text) },
-      tokens: estimateTokens(text.length),
-    };
+    return promptOf({ member, ...content, digest: sha256(definitionText(content)) });
   }
 }

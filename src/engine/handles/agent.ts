@@ -1,6 +1,6 @@
 import type { Result } from "../../base/result.ts";
 import type { JobReport } from "../../projections/job-report.ts";
-import type { CheckFailure } from "../definition/assemble.ts";
+import { assembler, type CheckFailure } from "../definition/assemble.ts";
 import type {
   AgentConfig,
   Defined,
@@ -62,7 +62,7 @@ export function agent<const Tools extends ToolList = []>(
   config: AgentConfig<Tools>,
 ): Agent<DepsOf<Tools>>;
 export function agent(config: AgentConfig): Agent {
-  const runner = new Runner(config);
+  const runner = new Runner(assembler(config));
   return {
     name: config?.name,
     "~config": config,

@@ -1,26 +1,23 @@
 import { resolve } from "node:path";
 import type { z } from "zod";
 import { deferred } from "../../base/deferred.ts";
-import { ConfigError } from "../../base/errors.ts";
 import { parseOptions } from "../../base/options.ts";
 import { ok, type Result } from "../../base/result.ts";
 import { teamOf } from "../../events/ids.ts";
 import { DEFAULT_PRINCIPAL } from "../../events/values.ts";
 import { type JobReport, refusalReport } from "../../projections/job-report.ts";
-import { assembler, type CheckFailure } from "../definition/assemble.ts";
+import { type Assembly, type CheckFailure, requireCrew } from "../definition/assemble.ts";
 import type { Crew } from "../definition/crew.ts";
 import { readInput } from "../jobs/input.ts";
 import { resumeThread } from "../jobs/resume.ts";
 import { type Accepted, takeInput, type Visited } from "../jobs/take-input.ts";
 import { Stop, type Visit } from "../jobs/visit.ts";
-import { type Store, sqlite } from "../store/store.ts";
+import { DEFAULT_STORE, type Store, sqlite } from "../store/store.ts";
 import { resumeOptions, runOptions } from "./options.ts";
 import { type Progress, RunStream } from "./run-stream.ts";
 import type { Scope } from "./scope.ts";
 import { Team } from "./team.ts";
 import { Thread } from "./thread.ts";
-
-const DEFAULT_STORE = ".threads";
 
 type Options = z.infer<typeof runOptions>;
 type Handles = { readonly thread: Thread; readonly team?: Team };
@@ -44,12 +41,12 @@ function handlesFor({ crew, scope }: Errand, thread: string): Handles {
 
 /** What stands behind an agent's methods. */
 export class Runner {
-  readonly #assemble: ReturnType<typeof assembler>;
+  readonly #assemble: () => Assembly;
   /** By folder, so that runs without a `store` share a connection. */
   readonly #defaultStores = new Map<string, Store>();
 
-  constructor(config: unknown) {
-    this.#assemble = assembler(config);
+  constructor(assemble: () => Assembly) {
+    this.#assemble = assemble;
   }
 
   async check(): Promise<Result<void, CheckFailure>> {
@@ -80,7 +77,7 @@ export class Runner {
   }
 
   async resume(given: unknown): Promise<Outcome> {
-    const crew = await this.#crew();
+    const crew = await requireCrew(this.#assemble());
     const options = parseOptions("resume()", resumeOptions, given);
     const { thread, principal = thread instanceof Thread ? thread.scope.principal : undefined } =
       options;
@@ -89,14 +86,8 @@ export class Runner {
     return this.#visit(errand, {}, (visit) => resumeThread(visit, id, principal?.tenant));
   }
 
-  async #crew(): Promise<Crew> {
-    const crew = await this.#assemble();
-    if (!crew.ok) throw new ConfigError(crew.error, crew.error.problems);
-    return crew.value;
-  }
-
   async #prepareRun(subject: string, given: unknown = {}): Promise<Errand> {
-    const crew = await this.#crew();
+    const crew = await requireCrew(this.#assemble());
     const options = parseOptions(subject, runOptions, given);
     return this.#errand(crew, { ...options, principal: options.principal ?? DEFAULT_PRINCIPAL });
   }

@@ -25,3 +25,9 @@ export function openScope(subject: string, store: Store, id: string, options: Op
 
 /** A position to read after. */
 export const cursor = count.default(0);
+
+/** An event, or its position. */
+export const eventPosition = z.union(
+  [count, z.object({ position: count }).transform(({ position }) => position)],
+  "give an event or its position",
+);

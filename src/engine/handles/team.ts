@@ -1,20 +1,19 @@
 import { concatMap, defer, type Observable, of } from "rxjs";
 import { z } from "zod";
 import { parseOptions } from "../../base/options.ts";
-import { ok, type Result, refuse } from "../../base/result.ts";
-import { quote } from "../../base/text.ts";
+import { ok, type Result } from "../../base/result.ts";
 import type { LogEvent } from "../../events/event.ts";
 import { events$, type Following } from "../../projections/follow.ts";
 import { status$, statusOf, type TeamStatus } from "../../projections/status.ts";
 import { emptyState } from "../../reducers/state.ts";
+import { endOfTeam, noSuchTeam } from "../store/find.ts";
 import type { Store } from "../store/store.ts";
 import { cursor, type OpenOptions, openScope, type Scope } from "./scope.ts";
 
 const subscription = z.strictObject({ after: cursor });
 
 async function isVisible({ store, principal }: Scope, id: string): Promise<boolean> {
-  const row = await store.host.log.read((reader) => reader.team(id));
-  return row !== undefined && (principal === undefined || principal.tenant === row.tenant);
+  return (await endOfTeam(store.host.log, id, principal)).ok;
 }
 
 /** A team's members and all their work. The team of a refused input is empty. */
@@ -60,9 +59,5 @@ export async function openTeam(
   options: OpenOptions = {},
 ): Promise<Result<Team>> {
   const scope = openScope("openTeam()", store, id, options);
-  if (await isVisible(scope, id)) return ok(new Team(scope, id, true));
-  return refuse(
-    "not_found",
-    `There is no team ${quote(id)} in this store for this principal. Check the id, the store and the tenant.`,
-  );
+  return (await isVisible(scope, id)) ? ok(new Team(scope, id, true)) : noSuchTeam(id);
 }

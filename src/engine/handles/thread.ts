@@ -5,17 +5,18 @@ import type { Message } from "../../events/content.ts";
 import type { LogEvent } from "../../events/event.ts";
 import type { Reader } from "../../events/log/reader.ts";
 import type { ThreadRow } from "../../events/log/tables.ts";
-import { DEFAULT_PRINCIPAL } from "../../events/values.ts";
-import { readMessages } from "../../projections/transcript.ts";
+import { DEFAULT_PRINCIPAL, type Principal } from "../../events/values.ts";
+import { readConversation } from "../../projections/conversation.ts";
 import { jobIn } from "../../reducers/lookup.ts";
 import { cancel, jobsOfThread } from "../decide/commands/cancel.ts";
-import { type Command, execute, type PersonCaller } from "../decide/commands/command.ts";
+import { execute } from "../decide/commands/command.ts";
 import { settle } from "../decide/commands/settle.ts";
-import { findThread } from "../jobs/find-thread.ts";
+import { forkThread } from "../jobs/fork.ts";
 import { liveLease } from "../jobs/lease.ts";
+import { findThread } from "../store/find.ts";
 import type { OpenTeam } from "../store/open-team.ts";
 import type { Store } from "../store/store.ts";
-import { cursor, type OpenOptions, openScope, type Scope } from "./scope.ts";
+import { cursor, eventPosition, type OpenOptions, openScope, type Scope } from "./scope.ts";
 
 export interface EventRange {
   /** An event's `position`. */
@@ -34,6 +35,8 @@ const eventRange = z.strictObject({
   after: cursor,
   limit: z.int().positive().default(Number.MAX_SAFE_INTEGER),
 });
+
+const forkPoint = z.strictObject({ at: eventPosition.optional() });
 
 async function expiredLeases(
   team: OpenTeam,
@@ -71,20 +74,34 @@ export class Thread {
 
   /** The conversation as its model sees it, without the system prompt. */
   messages(): Promise<Message[]> {
-    return this.#read((reader) => readMessages(reader, this.id));
+    return this.#read(async (reader) => (await readConversation(reader, this.id)).messages);
   }
 
   /** Ends the unfinished job for good, from any process. With none, it does nothing. */
   cancel(): Promise<Result<void>> {
-    return this.#command(cancel, async (team, { id }) => ({
-      thread: id,
-      expired: await expiredLeases(team, id),
-    }));
+    return this.#act(async (team, { id }, principal) => {
+      const input = { thread: id, expired: await expiredLeases(team, id) };
+      return team.session.decide((decision) => execute(cancel, decision, { principal }, input));
+    });
   }
 
   /** Answers an `unknown_outcome`. A parked job then goes on with `resume`. */
   settle(id: string, outcome: Settlement): Promise<Result<void>> {
-    return this.#command(settle, async (_team, { root }) => ({ thread: root, id, outcome }));
+    return this.#act(({ session }, { root }, principal) =>
+      session.decide((decision) =>
+        execute(settle, decision, { principal }, { thread: root, id, outcome }),
+      ),
+    );
+  }
+
+  /**
+   * A new thread of the same team, with this one's conversation as of an event or its position; by
+   * default, as of now. Nothing that was done before that point is done again.
+   */
+  async fork(options: { readonly at?: number | LogEvent } = {}): Promise<Result<Thread>> {
+    const { at } = parseOptions("fork()", forkPoint, options);
+    const forked = await this.#act((team, row, principal) => forkThread(team, row, at, principal));
+    return forked.ok ? ok(new Thread(this.#scope, forked.value)) : forked;
   }
 
   #find(): Promise<Result<ThreadRow>> {
@@ -95,17 +112,13 @@ export class Thread {
     return (await this.#find()).ok ? this.#scope.store.host.log.read(read) : [];
   }
 
-  async #command<Input>(
-    command: Command<PersonCaller, Input, void>,
-    inputFor: (team: OpenTeam, thread: ThreadRow) => Promise<Input>,
-  ): Promise<Result<void>> {
+  async #act<T>(
+    act: (team: OpenTeam, thread: ThreadRow, principal: Principal) => Promise<Result<T>>,
+  ): Promise<Result<T>> {
     const found = await this.#find();
     if (!found.ok) return found;
     const { store, principal = DEFAULT_PRINCIPAL } = this.#scope;
-    return store.host.withTeam(found.value.team, async (team) => {
-      const input = await inputFor(team, found.value);
-      return team.session.decide((decision) => execute(command, decision, { principal }, input));
-    });
+    return store.host.withTeam(found.value.team, (team) => act(team, found.value, principal));
   }
 }
 

@@ -1,7 +1,6 @@
 import { ok, type Result, refuse } from "../../base/result.ts";
-import { threadIn } from "../../reducers/lookup.ts";
+import { findThread } from "../store/find.ts";
 import { attend } from "./attend.ts";
-import { findThread } from "./find-thread.ts";
 import type { Visited } from "./take-input.ts";
 import type { Visit } from "./visit.ts";
 
@@ -15,7 +14,7 @@ export async function resumeThread(
   if (!found.ok) return found;
   const thread = found.value.root;
   return visit.host.withTeam(found.value.team, async (team) => {
-    const job = await team.session.view((state) => threadIn(state, thread).lastJob);
+    const job = await team.session.view((state) => state.threads[thread]?.lastJob ?? null);
     if (job === null)
       return refuse("not_found", `Thread ${thread} has no job to resume. Give it an input.`);
     const attended = await attend(visit, team, job, { takesUp: ["parked", "aborted"] });

@@ -12,7 +12,7 @@ export interface ModelRequest {
   /** How many replies the thread holds so far. */
   readonly step: number;
   readonly signal: AbortSignal;
-  readonly runtime: Runtime;
+  readonly runtime: Pick<Runtime, "now" | "randomInt">;
   /** Call this at each sign of life, with the size of the output that came with it. */
   onProgress(characters: number): void;
   /** Call this with each piece of the answer's text. */
@@ -59,6 +59,10 @@ export interface ModelPort {
   readonly modelId: string;
   /** A responder serves one conversation, so each request's messages extend those of the last. */
   converse(): Responder;
+}
+
+export function modelName({ provider, modelId }: ModelPort): string {
+  return `${provider}/${modelId}`;
 }
 
 /** The usage of a request that no model worked on. */

@@ -1,5 +1,6 @@
 /** Turns a conversation into the prompt of an AI SDK model. */
-import type { Message, ReplyPart, UserPart } from "../../events/content.ts";
+import type { Message, UserPart } from "../../events/content.ts";
+import { withSystem } from "../../reducers/prompt.ts";
 import type { AiSdkModel } from "./model.ts";
 
 interface SdkMessage {
@@ -16,23 +17,9 @@ function userPartFor(model: AiSdkModel, part: UserPart): object {
   return { ...part, data: { type: "data", data: part.data } };
 }
 
-/** Reasoning and signatures mean something only to the provider that issued them. */
-function withoutForeignParts(content: readonly ReplyPart[]): object[] {
-  return content
-    .filter((part) => part.type !== "reasoning")
-    .map(({ providerOptions: _withheld, ...part }) => part);
-}
-
 function messageFor(model: AiSdkModel, message: Message): SdkMessage {
-  if (message.role === "user") {
-    return { role: "user", content: message.content.map((part) => userPartFor(model, part)) };
-  }
-  if (message.role === "tool" || message.provider === undefined) return message;
-  const ours = message.provider === model.provider;
-  return {
-    role: "assistant",
-    content: ours ? message.content : withoutForeignParts(message.content),
-  };
+  if (message.role !== "user") return message;
+  return { role: "user", content: message.content.map((part) => userPartFor(model, part)) };
 }
 
 /**
@@ -59,8 +46,7 @@ export function promptBuilder(model: AiSdkModel): PromptBuilder {
     for (const message of messages.slice(converted.length))
       converted.push(messageFor(model, message));
 
-    const opening: SdkMessage[] = system === "" ? [] : [{ role: "system", content: system }];
-    const prompt = opening.concat(converted);
+    const prompt = withSystem(system, converted);
     if (usesCachePoints) markCachePoints(prompt);
     return prompt;
   };

@@ -26,7 +26,7 @@ export class Host {
 
   /** Lends the team to the work. All users in a process share one session, and so one commit. */
   async withTeam<T>(id: string, work: (team: OpenTeam) => Promise<T>): Promise<T> {
-    if (this.closing) throw this.log.closedError();
+    if (this.closing) throw this.log.storage.closedError();
     const team = this.#inUse.get(id) ?? this.#idle.get(id) ?? newOpenTeam(this.log, id);
     this.#idle.delete(id);
     this.#inUse.set(id, team);

@@ -1,10 +1,10 @@
 import type { LogEvent } from "../../events/event.ts";
+import { corruption } from "../../events/log/bad-event.ts";
 import type { Writer } from "../../events/log/group-commit.ts";
 import type { Log } from "../../events/log/log.ts";
 import { PAGE_SIZE, type Reader } from "../../events/log/reader.ts";
-import { corruption } from "../../events/log/rows.ts";
-import { applyStored, readState } from "../../projections/load.ts";
-import { emptyState, STATE_VERSION, type State } from "../../reducers/state.ts";
+import { applyStored, readState, snapshotOf } from "../../projections/load.ts";
+import { emptyState, type State } from "../../reducers/state.ts";
 import type { Decider } from "../decide/decision.ts";
 import { Proposal, type Veto } from "./proposal.ts";
 
@@ -167,9 +167,16 @@ export class TeamSession implements Writer {
 
     const passesMark =
       Math.floor(head.position / EVENTS_PER_SNAPSHOT) > Math.floor(expected / EVENTS_PER_SNAPSHOT);
-    const snapshot = passesMark
-      ? { version: STATE_VERSION, state: JSON.stringify(this.#state) }
-      : undefined;
-    return this.log.appender.append(transaction.db, { team, tenant, expected, entries, snapshot });
+    const snapshot = passesMark ? snapshotOf(this.#state) : undefined;
+    const { storage, runtime, leaseMs } = this.log;
+    const leaseExpiry = runtime.now() + leaseMs;
+    return storage.appender.append(transaction.db, {
+      team,
+      tenant,
+      expected,
+      entries,
+      snapshot,
+      leaseExpiry,
+    });
   }
 }

@@ -2,8 +2,11 @@ import { z } from "zod";
 import { parseOptions } from "../../base/options.ts";
 import { MAX_DELAY_MS, systemRuntime } from "../../base/runtime.ts";
 import { Log } from "../../events/log/log.ts";
+import { Storage } from "../../events/log/storage.ts";
 import { sqliteBackend } from "../../events/sqlite/backend.ts";
 import { Host } from "./host.ts";
+
+export const DEFAULT_STORE = ".threads";
 
 /** A database that holds teams' logs. Share one among runs, so that they share its commits. */
 export class Store {
@@ -56,5 +59,5 @@ export function sqlite(path: string, options: SqliteOptions = {}): Store {
     path,
     options,
   }).options;
-  return new Store(new Log(sqliteBackend(path, durability), systemRuntime, leaseMs));
+  return new Store(new Log(new Storage(sqliteBackend(path, durability)), systemRuntime, leaseMs));
 }

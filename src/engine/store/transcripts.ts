@@ -1,27 +1,30 @@
 import { freeze } from "immer";
 import type { Message } from "../../events/content.ts";
 import type { Log } from "../../events/log/log.ts";
-import { readMessages } from "../../projections/transcript.ts";
+import { readConversation } from "../../projections/conversation.ts";
+import { asGivenTo } from "../../reducers/prompt.ts";
 import type { OpenRequest, State, ThreadState } from "../../reducers/state.ts";
-import type { ModelPort, Responder } from "../models/port.ts";
+import { type ModelPort, modelName, type Responder } from "../models/port.ts";
 
-/** The messages of a thread's last request. It only ever grows at its end. */
-export class Transcript {
+/** A thread's last request, as one model was given it. It only ever grows at its end. */
+class Transcript {
+  readonly port: ModelPort;
+  readonly respond: Responder;
   readonly messages: Message[] = [];
   /** The ids of all its tool calls, which a new call must not repeat. */
   readonly callIds = new Set<string>();
+  readonly #model: string;
   digest = "";
-  #partner: { readonly port: ModelPort; readonly respond: Responder } | undefined;
 
-  /** A model keeps its own view of a conversation, which lasts until another model takes over. */
-  responderOf(port: ModelPort): Responder {
-    if (this.#partner?.port !== port) this.#partner = { port, respond: port.converse() };
-    return this.#partner.respond;
+  constructor(port: ModelPort) {
+    this.port = port;
+    this.respond = port.converse();
+    this.#model = modelName(port);
   }
 
   extend(messages: readonly Message[], digest: string): void {
     for (const message of messages) {
-      this.messages.push(freeze(message, true));
+      this.messages.push(freeze(asGivenTo(this.#model, message), true));
       for (const part of message.content)
         if (part.type === "tool-call") this.callIds.add(part.toolCallId);
     }
@@ -38,19 +41,21 @@ export class Transcripts {
     this.#log = log;
   }
 
-  /** The conversation of a committed request. */
-  async of({ id, digest }: ThreadState, request: OpenRequest): Promise<Transcript> {
-    let transcript = this.#byThread.get(id) ?? new Transcript();
-    if (transcript.digest === request.priorDigest) {
-      transcript.extend(request.added, digest);
-    } else {
-      // This process did not make the request before.
-      transcript = new Transcript();
-      transcript.extend(
-        await this.#log.read((reader) => readMessages(reader, id, request.position)),
-        digest,
-      );
-    }
+  /** The conversation of a committed request. It is read from the log if this model has not had the last. */
+  async of(
+    { id, digest }: ThreadState,
+    request: OpenRequest,
+    port: ModelPort,
+  ): Promise<Transcript> {
+    const kept = this.#byThread.get(id);
+    const transcript =
+      kept?.port === port && kept.digest === request.priorDigest ? kept : new Transcript(port);
+    const added =
+      transcript.digest === request.priorDigest
+        ? request.added
+        : (await this.#log.read((reader) => readConversation(reader, id, request.position)))
+            .messages;
+    transcript.extend(added, digest);
     this.#byThread.set(id, transcript);
     return transcript;
   }

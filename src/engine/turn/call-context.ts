@@ -30,7 +30,7 @@ export class CallContext implements RunContext {
     this.threadId = run.thread;
     this.member = run.member;
     this.effectKey = callKey(run.thread, call.id);
-    this.storeFiles = workplace.team.session.log.backend.files;
+    this.storeFiles = workplace.team.session.log.storage.backend.files;
     this.#activity = activity;
     Object.defineProperty(this, "signal", CallContext.#signal);
   }

@@ -36,11 +36,11 @@ export async function attemptRequest(
   const worker = crew.worker(run.member);
   const { replies: step, failures } = thread;
   const { system, tools } = crew.promptFor(state, run.member).definition;
-  const transcript = await team.transcripts.of(thread, open);
+  const transcript = await team.transcripts.of(thread, open, worker.port);
 
   const prompt = { system, tools, messages: transcript.messages, step };
   const request = new LiveRequest(workplace, run, open.position, prompt, activity);
-  const respond = transcript.responderOf(worker.port);
+  const respond = transcript.respond;
   const outcome = activity.reason ? undefined : await activity.race(respond(request).catch(threw));
   const attempt = outcome === undefined || activity.reason ? cutOff(activity.reason) : outcome;
   request.end(attempt.ok);

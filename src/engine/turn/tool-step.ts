@@ -1,7 +1,7 @@
 /** One call of one of an agent's own tools: intent, effect, result. */
 import { freeze } from "immer";
 import { deferred } from "../../base/deferred.ts";
-import type { Json } from "../../base/json.ts";
+import type { Json, JsonObject } from "../../base/json.ts";
 import { ok, type Result, refuse } from "../../base/result.ts";
 import { describeIssues, excerpt, messageOf } from "../../base/text.ts";
 import type { Call, Run } from "../../reducers/state.ts";
@@ -21,7 +21,10 @@ import type { Workplace } from "./workplace.ts";
 
 const LONGEST_ERROR = 10_000;
 
-async function validate(tool: CheckedTool, { input }: Call): Promise<Result<unknown>> {
+export async function validateInput(
+  tool: CheckedTool,
+  input: JsonObject,
+): Promise<Result<unknown>> {
   const wrong = (fault: string) =>
     refuse("invalid_input", `The input of "${tool.name}" is wrong: ${fault}`);
   try {
@@ -77,7 +80,7 @@ export async function attemptCall(
     (result: Result<Json>): Decider<void> =>
     (decision) =>
       recordResult(decision, run, call.id, result);
-  const input = await activity.race(validate(tool, call));
+  const input = await activity.race(validateInput(tool, call.input));
   if (input === undefined || activity.reason) return undefined;
   if (!input.ok) return finish(input);
 

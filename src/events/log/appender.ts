@@ -1,10 +1,9 @@
 import type { CompiledQuery } from "kysely";
-import type { Runtime } from "../../base/runtime.ts";
 import type { LogEvent } from "../event.ts";
 import type { Database } from "./backend.ts";
 import { Indexer } from "./indexer.ts";
 import { prepared, withParameters } from "./prepared.ts";
-import type { EventRow, SnapshotRow } from "./tables.ts";
+import { ENVELOPE_COLUMNS, type EventRow, type SnapshotRow } from "./tables.ts";
 
 /** An event with the row that stores it. */
 export interface Entry {
@@ -23,8 +22,11 @@ export interface Append {
   readonly entries: readonly Entry[];
   /** The state that the entries lead to. */
   readonly snapshot: Omit<SnapshotRow, "team"> | undefined;
+  /** When a lease that the entries grant runs out. */
+  readonly leaseExpiry: number;
 }
 
+const COLUMNS = [...ENVELOPE_COLUMNS, "data"] as const;
 const ROWS_PER_INSERT = 32;
 
 interface HeadMove {
@@ -36,8 +38,7 @@ interface HeadMove {
 
 /** Adds events to the log, inside a transaction that the caller holds. */
 export class Appender {
-  readonly #runtime: Runtime;
-  readonly #indexer: Indexer;
+  readonly #indexer = new Indexer();
   /** One compiled insert for each number of rows. */
   readonly #inserts: CompiledQuery[] = [];
 
@@ -64,14 +65,9 @@ export class Appender {
       .onConflict((conflict) => conflict.column("team").doUpdateSet(content));
   });
 
-  constructor(runtime: Runtime, leaseMs: number) {
-    this.#runtime = runtime;
-    this.#indexer = new Indexer(leaseMs);
-  }
-
   /** Writes all the entries, or none if the log has moved on. Says whether it wrote. */
   async append(db: Database, append: Append): Promise<boolean> {
-    const { team, tenant, expected, entries, snapshot } = append;
+    const { team, tenant, expected, entries, snapshot, leaseExpiry } = append;
     // Moving the head both checks the expectation and takes the team's write lock.
     const move = { team, tenant, from: expected, to: expected + entries.length };
     const moved = await (expected === 0 ? this.#addTeam(db, move) : this.#moveHead(db, move));
@@ -80,26 +76,25 @@ export class Appender {
     for (let start = 0; start < entries.length; start += ROWS_PER_INSERT) {
       await db.executeQuery(this.#insert(db, entries.slice(start, start + ROWS_PER_INSERT)));
     }
-    const now = this.#runtime.now();
     for (const { event } of entries) {
-      const indexing = this.#indexer.index(db, tenant, event, now);
+      const indexing = this.#indexer.index(db, tenant, event, leaseExpiry);
       if (indexing) await indexing;
     }
     if (snapshot) await this.#saveSnapshot(db, { team, ...snapshot });
     return true;
   }
 
-  /** Kysely orders parameters as a row orders its fields, and every row is built in one place. */
   #insert(db: Database, entries: readonly Entry[]): CompiledQuery {
-    const compiled =
-      this.#inserts[entries.length] ??
-      db
-        .insertInto("events")
-        .values(entries.map(({ row }) => row))
-        .compile();
+    const compiled = this.#inserts[entries.length] ?? compileInsert(db, entries.length);
     this.#inserts[entries.length] = compiled;
     const parameters: unknown[] = [];
-    for (const { row } of entries) parameters.push(...Object.values(row));
+    for (const { row } of entries) for (const column of COLUMNS) parameters.push(row[column]);
     return withParameters(compiled, parameters);
   }
+}
+
+/** Kysely orders parameters as a row orders its fields. */
+function compileInsert(db: Database, rows: number): CompiledQuery {
+  const row = Object.fromEntries(COLUMNS.map((column) => [column, ""]));
+  return db.insertInto("events").values(Array(rows).fill(row)).compile();
 }

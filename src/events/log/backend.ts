@@ -8,10 +8,16 @@ export interface Backend {
   /** Names the store in messages. */
   readonly location: string;
   readonly dialect: Dialect;
-  /** Statements that make the database refuse to update or delete an event. */
+  /** Statements that make the database refuse to delete an event, or change it but by archiving. */
   readonly appendOnlyTriggers: readonly string[];
   /** The files that hold the store, which tools must not touch. */
   readonly files: readonly string[];
+  /** How often to look for other processes' commits, while anybody is watching. */
+  readonly pollMs: number;
+  /** Whether there is a store yet. It never creates one. */
+  exists(): boolean;
+  /** Gives back the space of removed data, and leaves none of its bytes behind. */
+  compact(db: Database): Promise<void>;
   /** Sets the database up for use, once it is known to be empty or ours. */
   configure(db: Database): Promise<void>;
   /** A cheap reading that differs whenever another connection has committed. */

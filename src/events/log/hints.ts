@@ -1,8 +1,5 @@
 import type { Runtime, Timer } from "../../base/runtime.ts";
 
-/** How often to look for other processes' commits, while anybody is watching. */
-const POLL_MS = 20;
-
 export interface Watcher {
   /** The team's log may have grown, or the store has closed. Read to find out. */
   readonly hint: (source: "here" | "elsewhere") => void;
@@ -12,14 +9,16 @@ export interface Watcher {
 /** Tells watchers when to read. A hint carries no events, so a slow watcher holds no backlog. */
 export class Hints {
   readonly #runtime: Runtime;
+  readonly #pollMs: number;
   readonly #changeCounter: () => Promise<number>;
   readonly #watchers = new Map<string, Set<Watcher>>();
   #keepingAlive = 0;
   #lastCounter: number | undefined;
   #timer: Timer | undefined;
 
-  constructor(runtime: Runtime, changeCounter: () => Promise<number>) {
+  constructor(runtime: Runtime, pollMs: number, changeCounter: () => Promise<number>) {
     this.#runtime = runtime;
+    this.#pollMs = pollMs;
     this.#changeCounter = changeCounter;
   }
 
@@ -50,7 +49,7 @@ export class Hints {
       this.#timer = undefined;
       return;
     }
-    this.#timer ??= this.#runtime.after(POLL_MS, () => void this.#poll());
+    this.#timer ??= this.#runtime.after(this.#pollMs, () => void this.#poll());
     this.#timer.keepAlive(this.#keepingAlive > 0);
   }
 

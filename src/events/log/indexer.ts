@@ -1,11 +1,13 @@
 import type { LogEvent } from "../event.ts";
 import type { Database } from "./backend.ts";
+import { Eraser } from "./eraser.ts";
+import { type JobChange, jobRowOf, statusAfter, threadRowOf } from "./index-rows.ts";
 import { prepared } from "./prepared.ts";
-import type { JobRow, JobStatus, LeaseRow, ThreadRow } from "./tables.ts";
+import type { JobRow, LeaseRow, ThreadRow } from "./tables.ts";
 
 /** Keeps the tables that find jobs, threads and leases, in the transaction that adds the events. */
 export class Indexer {
-  readonly #leaseMs: number;
+  readonly #eraser = new Eraser();
 
   readonly #addThread = prepared<ThreadRow>((db, arg) =>
     db.insertInto("threads").values({
@@ -18,7 +20,7 @@ export class Indexer {
     }),
   );
 
-  readonly #addJob = prepared<Omit<JobRow, "status">>((db, arg) =>
+  readonly #addJob = prepared<JobRow>((db, arg) =>
     db.insertInto("jobs").values({
       id: arg("id"),
       team: arg("team"),
@@ -26,7 +28,7 @@ export class Indexer {
       thread: arg("thread"),
       member: arg("member"),
       key: arg("key"),
-      status: "queued",
+      status: arg("status"),
       created_at: arg("created_at"),
       position: arg("position"),
     }),
@@ -51,38 +53,36 @@ export class Indexer {
     db.deleteFrom("leases").where("job", "=", arg("job")),
   );
 
-  constructor(leaseMs: number) {
-    this.#leaseMs = leaseMs;
-  }
-
   /** Most events change no index, and give nothing to wait for. */
-  index(db: Database, tenant: string, event: LogEvent, now: number): Promise<unknown> | undefined {
-    const { team, position, member, time: created_at } = event;
+  index(
+    db: Database,
+    tenant: string,
+    event: LogEvent,
+    leaseExpiry: number,
+  ): Promise<unknown> | undefined {
     switch (event.type) {
       case "thread_opened":
-        return this.#addThread(db, { id: event.stream, team, tenant, created_at, ...event.data });
-      case "job_created": {
-        const { job: id, thread, key = null } = event.data;
-        return this.#addJob(db, { id, team, tenant, thread, member, key, created_at, position });
-      }
+        return this.#addThread(db, threadRowOf(event, tenant));
+      case "job_created":
+        return this.#addJob(db, jobRowOf(event, tenant));
       case "job_claimed":
-        return this.#claim(db, { ...event.data, expires_at: now + this.#leaseMs }, position);
       case "job_paused":
-        return this.#release(db, event.data.job, event.data.status, position);
       case "job_ended":
-        return this.#release(db, event.data.job, event.data.outcome.status, position);
+        return this.#changeJob(db, event, leaseExpiry);
+      case "threads_archived":
+        return this.#eraser.eraseThreads(db, event);
+      case "team_archived":
+        return this.#eraser.eraseTeam(db, event);
       default:
         return undefined;
     }
   }
 
-  async #claim(db: Database, lease: LeaseRow, position: number): Promise<void> {
-    await this.#setStatus(db, { id: lease.job, status: "running", position });
-    await this.#grantLease(db, lease);
-  }
-
-  async #release(db: Database, job: string, status: JobStatus, position: number): Promise<void> {
-    await this.#setStatus(db, { id: job, status, position });
-    await this.#dropLease(db, { job });
+  async #changeJob(db: Database, event: JobChange, expires_at: number): Promise<void> {
+    const { job } = event.data;
+    await this.#setStatus(db, { id: job, status: statusAfter(event), position: event.position });
+    if (event.type === "job_claimed")
+      await this.#grantLease(db, { job, epoch: event.data.epoch, expires_at });
+    else await this.#dropLease(db, { job });
   }
 }

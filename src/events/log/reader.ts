@@ -1,7 +1,8 @@
 import type { LogEvent } from "../event.ts";
 import type { Database } from "./backend.ts";
+import { corruption } from "./bad-event.ts";
 import { prepared } from "./prepared.ts";
-import { corruption, decodeRow } from "./rows.ts";
+import { decodeRow } from "./rows.ts";
 import type { EventRow, JobRow, LeaseRow, SnapshotRow, ThreadRow } from "./tables.ts";
 
 /** How many events are read at a time, so that no reader holds a whole log. */
@@ -68,13 +69,22 @@ export class Reader {
     this.#statements = statements;
   }
 
+  /** A team's rows after a position, just as they are stored. */
+  async rows(team: string, after: number, limit = PAGE_SIZE): Promise<EventRow[]> {
+    return (await this.#statements.teamEvents(this.db, { id: team, after, limit })).rows;
+  }
+
   /** A team's events after a position, across all its streams. */
-  async events(team: string, after: number, limit = PAGE_SIZE): Promise<LogEvent[]> {
-    const { rows } = await this.#statements.teamEvents(this.db, { id: team, after, limit });
-    return rows.map((row, index) => {
+  async events(
+    team: string,
+    after: number,
+    limit = PAGE_SIZE,
+    decode = decodeRow,
+  ): Promise<LogEvent[]> {
+    return (await this.rows(team, after, limit)).map((row, index) => {
       const position = after + index + 1;
       if (row.position !== position) throw corruption({ team, position }, "is missing");
-      return decodeRow(row);
+      return decode(row);
     });
   }
 

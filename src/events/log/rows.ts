@@ -1,10 +1,22 @@
 /** Between events and their rows: the hash chain on the way in, the checks on the way out. */
 import { freeze } from "immer";
 import { sha256 } from "../../base/digest.ts";
-import { StoreError } from "../../base/errors.ts";
 import { quote } from "../../base/text.ts";
-import { EVENT_VERSION, eventSchemas, type LogEvent } from "../event.ts";
+import { EVENT_VERSION, isWrittenType, type LogEvent } from "../event.ts";
+import { BadEvent, corruption } from "./bad-event.ts";
 import type { EventRow } from "./tables.ts";
+
+export function isArchived(data: string): boolean {
+  return data.startsWith('"') && /^"[0-9a-f]{64}"$/.test(data);
+}
+
+export function archivedForm(data: string): string {
+  return `"${sha256(data)}"`;
+}
+
+function dataDigest(data: string): string {
+  return isArchived(data) ? data.slice(1, -1) : sha256(data);
+}
 
 /**
  * Links a row to the one before it. The hash covers a digest of the data and not the data itself,
@@ -15,7 +27,7 @@ export function chainHash(previousHash: string, row: Omit<EventRow, "hash">): st
   const place = `${row.team}\n${row.position}\n${row.stream}\n${row.seq}`;
   const kind = `${row.type}\n${row.version}\n${row.time}`;
   const origin = `${row.actor}\n${row.member ?? "-"}\n${row.job ?? "-"}\n${row.cause ?? "-"}`;
-  return sha256(`${previousHash}\n${place}\n${kind}\n${origin}\n${sha256(row.data)}\n`);
+  return sha256(`${previousHash}\n${place}\n${kind}\n${origin}\n${dataDigest(row.data)}\n`);
 }
 
 /** Joins a row with its data, which the type's schema accepted before the row was written. */
@@ -38,29 +50,25 @@ export function eventWith(row: EventRow, data: unknown): LogEvent {
   } as LogEvent;
 }
 
-export function decodeRow(row: EventRow): LogEvent {
-  if (!Object.hasOwn(eventSchemas, row.type) || row.version !== EVENT_VERSION) {
-    throw new StoreError(
-      "format_too_new",
-      `${placeOf(row)} is ${quote(row.type)} version ${row.version}, which this teamlog does not know. Upgrade teamlog to read it.`,
+/** For the engine's and the audit's own reading. What callers are given is frozen by `decodeRow`. */
+export function parseRow(row: EventRow): LogEvent {
+  if (!isWrittenType(row.type) || row.version !== EVENT_VERSION) {
+    const fault = `is ${quote(row.type)} version ${row.version}, which this teamlog does not know`;
+    throw new BadEvent("format_too_new", row, fault);
+  }
+  if (isArchived(row.data)) {
+    return eventWith(
+      { ...row, type: "archived" },
+      { type: row.type, digest: dataDigest(row.data) },
     );
   }
   try {
-    return freeze(eventWith(row, JSON.parse(row.data)), true);
-  } catch (cause) {
-    throw corruption(row, "holds data that is not JSON", cause);
+    return eventWith(row, JSON.parse(row.data));
+  } catch {
+    throw corruption(row, "holds data that is not JSON");
   }
 }
 
-export function corruption(
-  place: Pick<EventRow, "team" | "position">,
-  fault: string,
-  cause?: unknown,
-): StoreError {
-  const message = `${placeOf(place)} ${fault}. Restore the store from a backup.`;
-  return new StoreError("log_corrupt", message, { cause });
-}
-
-function placeOf({ team, position }: Pick<EventRow, "team" | "position">): string {
-  return `Event ${position} of team ${team}`;
+export function decodeRow(row: EventRow): LogEvent {
+  return freeze(parseRow(row), true);
 }

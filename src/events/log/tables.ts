@@ -2,9 +2,24 @@ import type { Envelope } from "../event.ts";
 
 export interface EventRow extends Envelope {
   readonly type: string;
-  /** JSON text. */
+  /** JSON text: an object, or once it is archived, that object's digest as a string. */
   readonly data: string;
 }
+
+export const ENVELOPE_COLUMNS = [
+  "team",
+  "position",
+  "stream",
+  "seq",
+  "type",
+  "version",
+  "time",
+  "actor",
+  "member",
+  "job",
+  "cause",
+  "hash",
+] as const;
 
 export const OPEN_JOB_STATUSES = ["queued", "running", "parked", "aborted"] as const;
 export const JOB_STATUSES = [...OPEN_JOB_STATUSES, "completed", "failed", "cancelled"] as const;

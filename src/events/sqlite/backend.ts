@@ -1,14 +1,28 @@
 import { resolve } from "node:path";
 import { CompiledQuery, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler, sql } from "kysely";
 import type { Backend } from "../log/backend.ts";
+import { ENVELOPE_COLUMNS } from "../log/tables.ts";
 import { SqliteDriver } from "./driver.ts";
-import { prepareFiles, storeFiles } from "./files.ts";
+import { prepareFiles, storeExists, storeFiles } from "./files.ts";
+import { IN_MEMORY } from "./open.ts";
 
 export type Durability = "power" | "process";
 
-const IN_MEMORY = ":memory:";
 const SYNCHRONOUS: Record<Durability, string> = { power: "full", process: "normal" };
 const DATA_VERSION = CompiledQuery.raw("pragma data_version");
+
+const envelopeOf = (row: string): string =>
+  ENVELOPE_COLUMNS.map((column) => `${row}.${column}`).join(", ");
+const REFUSE = "begin select raise(abort, 'the log is append-only'); end";
+
+/** The one change allowed is that of archiving: data, an object, gives way to its digest, a string. */
+const APPEND_ONLY_TRIGGERS = [
+  `create trigger events_refuse_delete before delete on events ${REFUSE}`,
+  `create trigger events_refuse_update before update on events
+   when (${envelopeOf("old")}) is not (${envelopeOf("new")})
+     or old.data not like '{%' or new.data not like '"%"' or length(new.data) <> 66
+   ${REFUSE}`,
+];
 
 export function sqliteBackend(path: string, durability: Durability): Backend {
   const inMemory = path === IN_MEMORY;
@@ -21,17 +35,19 @@ export function sqliteBackend(path: string, durability: Durability): Backend {
       createQueryCompiler: () => new SqliteQueryCompiler(),
       createIntrospector: (db) => new SqliteIntrospector(db),
     },
-    appendOnlyTriggers: ["update", "delete"].map(
-      (change) =>
-        `create trigger events_refuse_${change} before ${change} on events
-         begin select raise(abort, 'the log is append-only'); end`,
-    ),
+    appendOnlyTriggers: APPEND_ONLY_TRIGGERS,
+    pollMs: 20,
+    exists: () => inMemory || storeExists(location),
     files: inMemory ? [] : storeFiles(location),
     async configure(db) {
       await sql`pragma journal_mode = wal`.execute(db);
       await sql`pragma synchronous = ${sql.raw(SYNCHRONOUS[durability])}`.execute(db);
       // On macOS a plain flush stops at the drive's cache. Elsewhere this changes nothing.
       await sql`pragma fullfsync = on`.execute(db);
+    },
+    async compact(db) {
+      await sql`vacuum`.execute(db);
+      await sql`pragma wal_checkpoint(truncate)`.execute(db);
     },
     async changeCounter(db) {
       const { rows } = await db.executeQuery<{ data_version: number }>(DATA_VERSION);

@@ -3,6 +3,7 @@ import Sqlite from "better-sqlite3";
 import type { CompiledQuery, DatabaseConnection, QueryResult } from "kysely";
 import { StoreError } from "../../base/errors.ts";
 import { notADatabase } from "./files.ts";
+import { openDatabase } from "./open.ts";
 
 const LOCK_WAIT_MS = 60_000;
 const LONGEST_PAUSE_MS = 10;
@@ -16,7 +17,7 @@ export class SqliteConnection implements DatabaseConnection {
   readonly #statements = new Map<string, Sqlite.Statement>();
 
   constructor(file: string) {
-    this.#db = new Sqlite(file, { timeout: 0 });
+    this.#db = openDatabase(file);
   }
 
   get inTransaction(): boolean {

@@ -21,13 +21,17 @@ export function storeFiles(path: string): string[] {
   );
 }
 
+export function storeExists(path: string): boolean {
+  return existsSync(path) && existsSync(databaseFile(path));
+}
+
 /** Creates what is missing, private to the user, and gives the database's path. */
 export function prepareFiles(path: string): string {
   const file = databaseFile(path);
   const folder = dirname(file);
   mkdirSync(folder, { recursive: true, mode: OWNER_ONLY_FOLDER });
   // A folder that already holds other things is not ours to hide from git.
-  if (file !== path && readdirSync(folder).length === 0) {
+  if (file !== path && !existsSync(file) && readdirSync(folder).length === 0) {
     writeFileSync(join(folder, ".gitignore"), "*\n");
   }
   // Closing any descriptor of a file drops the process's locks on it, so never open one in use.

@@ -88,7 +88,7 @@ function startTasks(decision: Decision, staff: Staff, job: string, free: number)
 function startRun(decision: Decision, task: Task): Run {
   const origin = byEngine({ member: task.assignee, job: task.job }, task.position);
   const root = jobIn(decision.state, task.job).thread;
-  const thread = task.thread ?? openThread(decision, task.assignee, root, origin);
+  const thread = task.thread ?? openThread(decision, { member: task.assignee, root }, origin);
   const run = runId(decision.state.team.counts.runs + 1);
   decision.record("run_started", { run, task: task.id, thread }, origin);
   return runIn(decision.state, run);

@@ -1,14 +1,9 @@
-import { sha256 } from "../../../base/digest.ts";
 import { memberIn, taskIn, threadIn } from "../../../reducers/lookup.ts";
+import { extendDigest } from "../../../reducers/prompt.ts";
 import type { Run } from "../../../reducers/state.ts";
 import { estimateTokens } from "../charges.ts";
 import { byEngine, type Decision } from "../decision.ts";
 import type { Staff } from "../staff.ts";
-
-/** Each request's digest extends the last, so it covers the whole prompt at the cost of the new part. */
-function extendDigest(prior: string, definition: string, addedJson: string): string {
-  return sha256(prior + definition + addedJson);
-}
 
 /** Records the intent to call the model, after moving the run's waiting messages into its thread. */
 export function requestReply(decision: Decision, staff: Staff, run: Run): void {

@@ -1,0 +1,76 @@
+/** Which store and which team a command is about. */
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { plural, quote } from "../base/text.ts";
+import { environment } from "../engine/models/presets.ts";
+import type { Host } from "../engine/store/host.ts";
+import { DEFAULT_STORE, type Store, sqlite } from "../engine/store/store.ts";
+import { teamOf } from "../events/ids.ts";
+import { latestTeams } from "../projections/lists.ts";
+import { type FormatFlags, UsageError } from "./terminal.ts";
+
+export interface Flags extends FormatFlags {
+  readonly store?: string;
+  readonly team?: string;
+}
+
+const TEAMS_NAMED = 5;
+
+function nearestStore(folder: string): string | undefined {
+  const path = join(folder, DEFAULT_STORE);
+  if (existsSync(path)) return path;
+  return dirname(folder) === folder ? undefined : nearestStore(dirname(folder));
+}
+
+export function storePath({ store }: Flags): string {
+  return store ?? environment("TEAMLOG_STORE") ?? nearestStore(process.cwd()) ?? DEFAULT_STORE;
+}
+
+export async function withStore<T>(path: string, work: (store: Store) => Promise<T>): Promise<T> {
+  const store = sqlite(path);
+  try {
+    return await work(store);
+  } finally {
+    await store.close();
+  }
+}
+
+/** Reading never creates a store. */
+export function withExistingStore<T>(flags: Flags, work: (store: Store) => Promise<T>): Promise<T> {
+  return withStore(storePath(flags), (store) => {
+    const { backend } = store.host.log.storage;
+    if (backend.exists()) return work(store);
+    throw new Error(
+      `There is no store at ${backend.location}. Name one with --store or TEAMLOG_STORE.`,
+    );
+  });
+}
+
+/** The team that `--team` names, or else the store's only one. */
+export async function chooseTeam(host: Host, given: string | undefined): Promise<string> {
+  const name = given?.trim().toLowerCase();
+  const prefix = name === undefined || name === "last" ? "" : teamOf(name);
+  const teams = await host.log.read((reader) => latestTeams(reader, prefix, TEAMS_NAMED + 1));
+  const [latest] = teams;
+  if (latest !== undefined && (teams.length === 1 || name === "last")) return latest;
+  if (latest === undefined)
+    throw new Error(
+      prefix
+        ? `No team's id starts with ${quote(prefix)}. See them with teamlog usage --by team.`
+        : "The store has no team yet.",
+    );
+
+  const count = teams.length > TEAMS_NAMED ? "Many teams" : plural(teams.length, "team");
+  const ids = teams.slice(0, TEAMS_NAMED).join(", ");
+  throw new UsageError(
+    `${count} could be meant. Give --team last, or --team with an id; the latest are ${ids}.`,
+  );
+}
+
+/** As `chooseTeam`, for a command that covers every team unless it is given one. */
+export function chooseTeamIfGiven(
+  host: Host,
+  given: string | undefined,
+): Promise<string | undefined> {
+  return given === undefined ? Promise.resolve(undefined) : chooseTeam(host, given);
+}

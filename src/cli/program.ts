@@ -1,0 +1,118 @@
+/** The commands and their flags. Each loads its code only when it is called. */
+import { createRequire } from "node:module";
+import { Command, InvalidArgumentError, Option } from "commander";
+import { oneLine } from "../base/text.ts";
+
+const TEAM = 'a team\'s id or its start, one of its jobs or threads, or "last"';
+const TIME = "a day (2027-01-31, UTC), a time with its zone, or an age such as 30d";
+
+function wholeNumber(text: string): number {
+  if (/^\d{1,15}$/.test(text.trim())) return Number(text);
+  throw new InvalidArgumentError("Give a whole number.");
+}
+
+function storeCommand(program: Command, name: string, description: string): Command {
+  return program
+    .command(name)
+    .description(description)
+    .option("--store <path>", "by default TEAMLOG_STORE, or the nearest .threads")
+    .addOption(new Option("--json", "print JSON, as for a pipe").conflicts(["plain", "summary"]))
+    .option("--plain", "print text, as for a terminal")
+    .addOption(new Option("--summary").hideHelp());
+}
+
+function addReadingCommands(program: Command): void {
+  storeCommand(program, "log", "Show a team's events.")
+    .option("--team <id>", TEAM)
+    .option("-f, --follow", "go on with new events as they are committed")
+    .option(
+      "--type <types>",
+      "only these types, between commas; tool_* stands for all that start so",
+    )
+    .option("--member <name>", "only this member's")
+    .option("--job <id>", "only this job's")
+    .option("--thread <id>", "only this thread's")
+    .option("--since <time>", TIME)
+    .option("--after <position>", "only those after this event", wholeNumber)
+    .addOption(
+      new Option("--limit <count>", "only the first so many")
+        .argParser(wholeNumber)
+        .conflicts("last"),
+    )
+    .option("--last <count>", "only the last so many", wholeNumber)
+    .action(async (flags) => (await import("./audit/log.ts")).log(flags));
+
+  storeCommand(program, "replay", "Show a team as it stood at an event or a time.")
+    .option("--team <id>", TEAM)
+    .option("--at <point>", `an event's position, or ${TIME}; by default, the end`)
+    .action(async (flags) => (await import("./audit/replay.ts")).showReplay(flags));
+
+  storeCommand(program, "explain", "Show why an event happened, back to a person's input.")
+    .argument("<position>", "the event, as log numbers it", wholeNumber)
+    .option("--team <id>", TEAM)
+    .option("--prompt", "show exactly what the model was given, for a request or its reply")
+    .action(async (position, flags) =>
+      (await import("./audit/explain.ts")).showCauses(position, flags),
+    );
+
+  storeCommand(program, "usage", "Add up requests, tokens and cost.")
+    .option("--team <id>", `${TEAM}; by default, every team`)
+    .addOption(
+      new Option("--by <group>", "what each row is")
+        .choices(["member", "job", "team"])
+        .default("member"),
+    )
+    .option("--since <time>", `only jobs begun since ${TIME}`)
+    .action(async (flags) => (await import("./audit/usage.ts")).showUsage(flags));
+}
+
+function addCustodyCommands(program: Command): void {
+  const custody = () => import("./audit/custody.ts");
+
+  storeCommand(program, "verify", "Check that a store or an export is whole and unchanged.")
+    .argument("[file]", "an export to check in place of a store, or - for standard input")
+    .option("--team <id>", `${TEAM}; by default, every team`)
+    .option("--head <head>", "a head that an earlier verify gave, or a file that holds it")
+    .option("--save-head <file>", "write the new head to a file")
+    .action(async (file, flags) => (await custody()).verifyCommand(file, flags));
+
+  storeCommand(program, "export", "Write a team's history as JSON Lines.")
+    .option("--team <id>", TEAM)
+    .option("--out <file>", "a new file, in place of standard output")
+    .action(async (flags) => (await custody()).exportCommand(flags));
+
+  storeCommand(program, "import", "Add an exported team to a store: all of it, or nothing.")
+    .argument("<file>", "an export, or - for standard input")
+    .option("--head <head>", "a head that the export must agree with, or a file that holds it")
+    .action(async (file, flags) => (await custody()).importCommand(file, flags));
+
+  storeCommand(program, "archive", "Move old teams and closed threads out of the store.")
+    .requiredOption("--before <time>", TIME)
+    .option("--to <folder>", "where the export files go")
+    .addOption(new Option("--discard", "erase the data in place of saving it").conflicts("to"))
+    .option("--team <id>", `${TEAM}; by default, every team`)
+    .action(async (flags) => (await custody()).archiveCommand(flags));
+}
+
+export function buildProgram(): Command {
+  const { version }: { version: string } = createRequire(import.meta.url)("../../package.json");
+  const program = new Command("teamlog")
+    .description("Teams of AI agents on an append-only log.")
+    .version(version)
+    .configureOutput({
+      outputError: (text, write) =>
+        write(`teamlog: ${oneLine(text).replace(/^error: |\.$/g, "")}; see teamlog --help\n`),
+    })
+    .exitOverride();
+
+  program
+    .command("demo")
+    .description("Watch a lead and three members survey a folder, then rebuild them from the log.")
+    .argument("[folder]", "the folder to survey; it is only read", ".")
+    .option("--model <provider/model>", "a real model, in place of the scripted ones")
+    .option("--store <path>", "keep the log there, in place of a temporary store")
+    .action(async (folder, flags) => (await import("./demo/demo.ts")).demo(folder, flags));
+  addReadingCommands(program);
+  addCustodyCommands(program);
+  return program;
+}

@@ -1,0 +1,80 @@
+import type { EventOf } from "../../../events/event.ts";
+import { EVERYONE } from "../../../events/values.ts";
+import type { Invariant } from "./invariant.ts";
+
+/** The books of one job. */
+class Mailroom {
+  readonly #sent = new Map<string, { readonly to: string; readonly readers: Set<string | null> }>();
+  readonly #tasks = new Map<
+    string,
+    { readonly isAsk: boolean; owesResult: boolean; readonly unread: string[] }
+  >();
+
+  open({ data }: EventOf<"task_created">): undefined {
+    this.#tasks.set(data.task, {
+      isAsk: data.call !== undefined,
+      owesResult: data.parent !== null,
+      unread: [],
+    });
+  }
+
+  send({
+    data: { message, to, task = "", resultOf },
+  }: EventOf<"message_sent">): string | undefined {
+    if (resultOf !== undefined) {
+      const reporting = this.#tasks.get(resultOf);
+      if (!reporting?.owesResult) return `task ${resultOf} has already given its result`;
+      reporting.owesResult = false;
+      // It is delivered as the result of the call that asked, and so never as a message.
+      if (reporting.isAsk) return undefined;
+    }
+    this.#sent.set(message, { to, readers: new Set() });
+    this.#tasks.get(task)?.unread.push(message);
+    return undefined;
+  }
+
+  receive({ member, data: { message, task } }: EventOf<"message_received">): string | undefined {
+    const sent = this.#sent.get(message);
+    if (sent?.to !== member && sent?.to !== EVERYONE)
+      return `${message} is not waiting for ${member}`;
+    if (sent.readers.has(member)) return `${message} was delivered before`;
+    sent.readers.add(member);
+    const unread = this.#tasks.get(task)?.unread ?? [];
+    if (unread.indexOf(message) > 0) return `${message} overtakes ${unread[0]}`;
+    if (unread[0] === message) unread.shift();
+    return undefined;
+  }
+
+  close({ data: { task: id, status } }: EventOf<"task_ended">): string | false | undefined {
+    const task = this.#tasks.get(id);
+    this.#tasks.delete(id);
+    if (status !== "cancelled" && task?.owesResult) return "its result was never sent";
+    if (status !== "completed") return false;
+    return task?.unread[0] && `${task.unread[0]} never reached it`;
+  }
+}
+
+export function messagesArriveOnce(): Invariant {
+  const jobs = new Map<string | null, Mailroom>();
+
+  return (event) => {
+    switch (event.type) {
+      case "job_created":
+        jobs.set(event.job, new Mailroom());
+        return false;
+      case "task_created":
+        return jobs.get(event.job)?.open(event);
+      case "message_sent":
+        return jobs.get(event.job)?.send(event);
+      case "message_received":
+        return jobs.get(event.job)?.receive(event);
+      case "task_ended":
+        return jobs.get(event.job)?.close(event);
+      case "job_ended":
+        jobs.delete(event.job);
+        return false;
+      default:
+        return false;
+    }
+  };
+}

@@ -1,0 +1,38 @@
+import type { LogEvent } from "../../../events/event.ts";
+import type { State } from "../../../reducers/state.ts";
+import {
+  everyCallHasOneResult,
+  externalEffectsRunOnce,
+  promptsMatchTheirDigests,
+} from "./calls.ts";
+import { messagesArriveOnce } from "./delivery.ts";
+import { endedWorkNeverChanges, workHasOneHolder } from "./lifecycles.ts";
+import { limitsHold } from "./limits.ts";
+
+/** The rules that every history keeps. `verify` and the simulator both check them. */
+const INVARIANTS = {
+  "an ended run, task or job never changes": endedWorkNeverChanges,
+  "a task, a thread and a job each have one holder": workHasOneHolder,
+  "lanes and limits are never exceeded": limitsHold,
+  "every message and result is delivered once and in order": messagesArriveOnce,
+  "every request and tool call has one result": everyCallHasOneResult,
+  "no external effect runs twice": externalEffectsRunOnce,
+  "every prompt matches its digest": promptsMatchTheirDigests,
+};
+
+export interface Violation {
+  readonly rule: string;
+  readonly how: string;
+}
+
+/** Gives a function to call with each event of one history, and the state before it. */
+export function watchInvariants(): (event: LogEvent, before: State) => Violation | undefined {
+  const watching = Object.entries(INVARIANTS).map(([rule, watch]) => ({ rule, see: watch() }));
+  return (event, before) => {
+    for (const { rule, see } of watching) {
+      const how = see(event, before);
+      if (how) return { rule, how };
+    }
+    return undefined;
+  };
+}

@@ -1,0 +1,96 @@
+import { sha256 } from "../../base/digest.ts";
+import { ok, type Result, refuse } from "../../base/result.ts";
+import type { ToolSchema } from "../../events/content.ts";
+import type { EventData, EventOf } from "../../events/event.ts";
+import { corruption } from "../../events/log/bad-event.ts";
+import type { Reader } from "../../events/log/reader.ts";
+import { readConversation, type Witness } from "../../projections/conversation.ts";
+import {
+  asGivenTo,
+  definitionText,
+  extendDigest,
+  type PromptMessage,
+  withSystem,
+} from "../../reducers/prompt.ts";
+import type { OpenOptions } from "../handles/scope.ts";
+import type { Store } from "../store/store.ts";
+import { type AuditFailure, type EventName, wasArchived } from "./access.ts";
+import { auditingEvent } from "./find-event.ts";
+
+export interface RecordedPrompt {
+  /** The position of the request. */
+  readonly position: number;
+  readonly model: string;
+  /** It starts with the system message, if there was one. */
+  readonly messages: readonly PromptMessage[];
+  readonly tools: readonly ToolSchema[];
+  readonly digest: string;
+}
+
+type Definition = Readonly<EventData<"prompt_defined">>;
+
+export async function readDefinition(
+  reader: Reader,
+  request: EventOf<"model_request">,
+): Promise<Definition> {
+  const defined = await reader.eventAt(request.team, request.data.prompt);
+  if (defined.type !== "prompt_defined") throw corruption(request, "names no prompt");
+  if (sha256(definitionText(defined.data)) !== defined.data.digest)
+    throw corruption(defined, "does not match its digest");
+  return defined.data;
+}
+
+/** Works out each request's digest afresh, from the conversation as it is rebuilt. */
+function digestChecker(reader: Reader): Witness {
+  const definitions = new Map<number, string>();
+  let digest = "";
+  return async (event, messages) => {
+    if (event.type === "thread_opened") {
+      if (event.data.fork) digest = sha256(JSON.stringify(messages));
+      return;
+    }
+    const definition =
+      definitions.get(event.data.prompt) ?? (await readDefinition(reader, event)).digest;
+    definitions.set(event.data.prompt, definition);
+    digest = extendDigest(digest, definition, JSON.stringify(messages));
+    if (digest !== event.data.digest)
+      throw corruption(event, "has another digest than the conversation before it");
+  };
+}
+
+async function rebuild(reader: Reader, request: EventOf<"model_request">): Promise<RecordedPrompt> {
+  const { stream, position, data } = request;
+  const { model, system, tools } = await readDefinition(reader, request);
+  const { messages, thread } = await readConversation(
+    reader,
+    stream,
+    position,
+    digestChecker(reader),
+  );
+  if (thread.position !== position)
+    throw corruption(request, "follows events of its thread that have no data");
+  const given = messages.map((message) => asGivenTo(model, message));
+  return { position, model, messages: withSystem(system, given), tools, digest: data.digest };
+}
+
+/** Exactly what a model was given for a request, or for the request that a reply or a failure answers. */
+export function promptAt(
+  store: Store,
+  event: EventName,
+  options: OpenOptions = {},
+): Promise<Result<RecordedPrompt, AuditFailure>> {
+  return auditingEvent("promptAt()", { store, event, options }, (log, found) =>
+    log.read(async (reader) => {
+      const isAnswer = found.type === "model_response" || found.type === "model_failed";
+      const request = isAnswer
+        ? await reader.eventAt(found.team, found.cause ?? found.position)
+        : found;
+      if (request.type === "model_request") return ok(await rebuild(reader, request));
+      if (request.type === "archived") return wasArchived(`event ${request.position}`);
+      return refuse(
+        "invalid_input",
+        `Event ${found.position} is a ${found.type}. Give a model_request, a model_response or a model_failed.`,
+      );
+    }),
+  );
+}

@@ -1,0 +1,35 @@
+import type { LogEvent } from "../../events/event.ts";
+import { corruption } from "../../events/log/bad-event.ts";
+import type { Log } from "../../events/log/log.ts";
+import { PAGE_SIZE } from "../../events/log/reader.ts";
+import { parseRow } from "../../events/log/rows.ts";
+import type { EventRow } from "../../events/log/tables.ts";
+
+/** A team's rows as stored, in pages, to wherever they end. Live jobs get their turn between pages. */
+export async function* rowPages(log: Log, team: string): AsyncGenerator<EventRow[]> {
+  // From before any position, so that a row cannot hide below the first.
+  for (let after: number | undefined = -(2 ** 31); after !== undefined; ) {
+    const from: number = after;
+    const rows: EventRow[] = await log.read((reader) => reader.rows(team, from));
+    yield rows;
+    after = rows[PAGE_SIZE - 1]?.position;
+    if (after !== undefined) await log.breathe();
+  }
+}
+
+/** A team's events after one position and up to another, in pages. They are not frozen. */
+export async function* eventPages(
+  log: Log,
+  team: string,
+  after: number,
+  upTo: number,
+): AsyncGenerator<LogEvent[]> {
+  for (let position = after; position < upTo; ) {
+    const limit = Math.min(PAGE_SIZE, upTo - position);
+    const page = await log.read((reader) => reader.events(team, position, limit, parseRow));
+    if (page.length === 0) throw corruption({ team, position: position + 1 }, "is missing");
+    yield page;
+    position += page.length;
+    if (position < upTo) await log.breathe();
+  }
+}

@@ -1,0 +1,57 @@
+import type { Log } from "../../events/log/log.ts";
+import { OPEN_JOB_STATUSES } from "../../events/log/tables.ts";
+import type { Tally } from "../../events/values.ts";
+import { readJobEnding } from "../../projections/job-report.ts";
+import { type JobSummary, type Page, readJobs } from "../../projections/lists.ts";
+import { openJobTallies, type Usage, usageOf } from "../../projections/usage.ts";
+import { addTallies, NO_USAGE } from "../../reducers/tally.ts";
+import type { Host } from "../store/host.ts";
+
+const JOBS_PER_PAGE = 500;
+
+export interface UsageQuery {
+  readonly by: "member" | "job" | "team";
+  readonly team: string | undefined;
+  /** Only jobs that began at this time or later. */
+  readonly since: number;
+}
+
+export interface UsageReport {
+  readonly rows: ReadonlyArray<Usage & { readonly name: string }>;
+  readonly total: Usage;
+}
+
+async function* jobsSince(log: Log, { team, since }: UsageQuery): AsyncGenerator<JobSummary> {
+  for (let after: string | null = `${Math.max(0, since)}:-`; after !== null; ) {
+    const request = { tenant: undefined, after, limit: JOBS_PER_PAGE };
+    const page: Page<JobSummary> = await log.read((reader) => readJobs(reader, request, undefined));
+    yield* page.items.filter((job) => (team ?? job.team) === job.team);
+    after = page.next;
+  }
+}
+
+async function talliesOf(
+  host: Host,
+  { id, team, status }: JobSummary,
+): Promise<Readonly<Record<string, Tally>>> {
+  const isOpen = OPEN_JOB_STATUSES.some((open) => open === status);
+  const open =
+    isOpen &&
+    (await host.withTeam(team, ({ session }) =>
+      session.view((state) => state.team.jobs[id] && openJobTallies(state, id)),
+    ));
+  return open || (await host.log.read((reader) => readJobEnding(reader, id))).usage;
+}
+
+/** What the store's jobs have used, open ones included, in the order of each row's first job. */
+export async function reportUsage(host: Host, query: UsageQuery): Promise<UsageReport> {
+  const groups = new Map<string, Tally>();
+  for await (const job of jobsSince(host.log, query)) {
+    for (const [member, tally] of Object.entries(await talliesOf(host, job))) {
+      const name = { member, job: job.id, team: job.team }[query.by];
+      groups.set(name, addTallies(groups.get(name) ?? NO_USAGE, tally));
+    }
+  }
+  const rows = [...groups].map(([name, tally]) => ({ name, ...usageOf([tally]) }));
+  return { rows, total: usageOf([...groups.values()]) };
+}

@@ -1,0 +1,25 @@
+/** What the index tables must hold for an event. Both writing and verifying them follow this. */
+import type { EventOf, LogEvent } from "../event.ts";
+import type { JobRow, JobStatus, ThreadRow } from "./tables.ts";
+
+export function threadRowOf(
+  { stream, team, time, data }: EventOf<"thread_opened">,
+  tenant: string,
+): ThreadRow {
+  return { id: stream, team, tenant, member: data.member, root: data.root, created_at: time };
+}
+
+export function jobRowOf(
+  { team, member, time, position, data }: EventOf<"job_created">,
+  tenant: string,
+): JobRow {
+  const { job: id, thread, key = null } = data;
+  return { id, team, tenant, thread, member, key, status: "queued", created_at: time, position };
+}
+
+export type JobChange = LogEvent<"job_claimed" | "job_paused" | "job_ended">;
+
+export function statusAfter(event: JobChange): JobStatus {
+  if (event.type === "job_claimed") return "running";
+  return event.type === "job_paused" ? event.data.status : event.data.outcome.status;
+}

@@ -1,0 +1,116 @@
+/** Events in words, one line each. */
+import type { Json } from "../base/json.ts";
+import { excerpt, oneLine, plural } from "../base/text.ts";
+import type { ReplyPart, UserPart } from "../events/content.ts";
+import type { EventData, EventOf, EventType, LogEvent } from "../events/event.ts";
+import type { Outcome } from "../events/team-events.ts";
+
+/** More than fits on any line. Cutting first keeps a huge payload from being cleaned up in full. */
+const PREVIEW_LENGTH = 400;
+
+export function preview(value: Json): string {
+  const isText = typeof value === "string";
+  const text = oneLine(excerpt(isText ? value : JSON.stringify(value), PREVIEW_LENGTH));
+  return isText ? `"${text}"` : text;
+}
+
+function partText(part: UserPart | ReplyPart): string {
+  if (part.type === "tool-call")
+    return `${part.toolName}(${preview(part.input).slice(1).replace(/}$/, "")})`;
+  if (part.type === "file") return `[${part.mediaType}]`;
+  return part.type === "text" ? preview(part.text) : "[reasoning]";
+}
+
+function outcomeText(outcome: Outcome): string {
+  if (outcome.status === "completed") return `completed: ${preview(outcome.output)}`;
+  return outcome.status === "failed" ? `failed: ${errorText(outcome.error)}` : "was cancelled";
+}
+
+function errorText({ code, message }: { code: string; message: string }): string {
+  return `${code}, ${excerpt(message, PREVIEW_LENGTH)}`;
+}
+
+/** A job's or a thread's id without its team's. */
+export const localId = (id: string): string => id.slice(id.indexOf("-") + 1);
+const destination = (file: string | null): string =>
+  file === null ? "discarded" : `moved to ${file}`;
+const seatText = ({ role, lanes, leader }: EventData<"member_added">): string =>
+  `${role}, ${plural(lanes, "lane")}${leader ? `, under ${leader}` : ""}`;
+
+const PHRASES: {
+  readonly [T in EventType]: (data: Readonly<EventData<T>>, tool: string) => string;
+} = {
+  team_created: ({ tenant }) => `team created in tenant ${tenant}`,
+  team_configured: ({ limits }) => `limits set to ${preview(limits)}`,
+  member_added: (seat) => `joins as ${seatText(seat)}`,
+  member_changed: (seat) => `is now ${seatText(seat)}`,
+  member_retired: () => "retires",
+  prompt_defined: ({ model, tools }) =>
+    `runs on ${model}, with ${tools.map(({ name }) => name).join(", ") || "no tools"}`,
+  job_created: ({ job, key }) =>
+    `job ${localId(job)} begins${key ? `, with key ${preview(key)}` : ""}`,
+  job_claimed: ({ job, epoch }) =>
+    `job ${localId(job)} is ${epoch === 1 ? "claimed" : `taken up again (epoch ${epoch})`}`,
+  job_paused: ({ job, status }) => `job ${localId(job)} is ${status}`,
+  job_ended: ({ job, outcome }) => `job ${localId(job)} ${outcomeText(outcome)}`,
+  task_created: ({ task, assignee, subject }) =>
+    `task ${task} for ${assignee}: ${preview(subject)}`,
+  task_stopping: ({ task, error }) =>
+    `task ${task} ${error ? `fails: ${errorText(error)}` : "is being cancelled"}`,
+  task_ended: ({ task, status }) => `task ${task} ${status}`,
+  run_started: ({ run, task, thread }) =>
+    `run ${run} takes task ${task}, on thread ${localId(thread)}`,
+  run_ended: ({ run, status, usage }) =>
+    `run ${run} ${status}, after ${plural(usage.requests, "request")}`,
+  message_sent: ({ message, to, kind, body }) => `${message} → ${to}: ${kind} — ${preview(body)}`,
+  thread_opened: ({ fork }) =>
+    fork ? `forks thread ${localId(fork.thread)} at event ${fork.at}` : "opens a thread",
+  user_input: ({ content, principal }) =>
+    `${principal.subject} asks ${content.map(partText).join(" ")}`,
+  message_received: ({ message }) => `reads ${message}`,
+  model_request: ({ tokens }) => `asks its model, with about ${plural(tokens, "token")}`,
+  model_response: ({ content }) => {
+    const verb = content.some((part) => part.type === "tool-call") ? "calls" : "answers";
+    return `${verb} ${content.map(partText).join(", ") || "nothing"}`;
+  },
+  model_failed: ({ error, retryAt }) =>
+    `gets no reply${retryAt === null ? ", and gives up" : ""}: ${errorText(error)}`,
+  tool_started: ({ effect }, tool) => `starts ${tool} (${effect})`,
+  tool_result: (result, tool) =>
+    "error" in result
+      ? `${tool} fails: ${errorText(result.error)}`
+      : `${tool} gives ${preview(result.output)}`,
+  tool_outcome_unknown: ({ reason }, tool) => `the outcome of ${tool} is unknown. ${reason}`,
+  tool_settled: ({ ran }, tool) => `${tool} is settled: it ${ran ? "ran" : "did not run"}`,
+  threads_archived: ({ threads, file }) =>
+    `the data of ${plural(threads.length, "thread")} is ${destination(file)}`,
+  team_archived: ({ file }) => `the team's data is ${destination(file)}`,
+  archived: ({ type }) => `${type}, without its data`,
+};
+
+function phrase<T extends EventType>({ type, data }: EventOf<T>, tool: string): string {
+  return PHRASES[type](data, tool);
+}
+
+/** Give it a history's events in order, and it can name the tool that a result belongs to. */
+export class Narrator {
+  readonly #tools = new Map<string, string>();
+
+  /** Takes note of an event. Gives the name of the tool that it is about, or else its call's id. */
+  see(event: LogEvent): string {
+    for (const part of event.type === "model_response" ? event.data.content : []) {
+      if (part.type === "tool-call")
+        this.#tools.set(`${event.stream} ${part.toolCallId}`, part.toolName);
+    }
+    const call = "call" in event.data ? event.data.call : undefined;
+    if (call === undefined) return "";
+    const key = `${event.stream} ${call}`;
+    const tool = this.#tools.get(key) ?? `call ${call}`;
+    if (event.type === "tool_result") this.#tools.delete(key);
+    return tool;
+  }
+
+  tell(event: LogEvent): string {
+    return oneLine(phrase(event, this.see(event)));
+  }
+}

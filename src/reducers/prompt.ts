@@ -1,0 +1,49 @@
+/** What a prompt is made of, beyond its thread's messages. */
+import { sha256 } from "../base/digest.ts";
+import type { Message, ReplyPart } from "../events/content.ts";
+import type { EventData } from "../events/event.ts";
+
+export type PromptMessage = { readonly role: "system"; readonly content: string } | Message;
+
+/** Each request's digest extends the last, so it covers the whole prompt at the cost of the new part. */
+export function extendDigest(prior: string, definition: string, addedJson: string): string {
+  return sha256(prior + definition + addedJson);
+}
+
+/** The text that the digest of a `prompt_defined` event is taken of. */
+export function definitionText({
+  model,
+  system,
+  tools,
+  price,
+}: Omit<EventData<"prompt_defined">, "member" | "digest">): string {
+  return JSON.stringify({ model, system, tools, price });
+}
+
+export function withSystem<T>(
+  system: string,
+  messages: readonly T[],
+): Array<T | { role: "system"; content: string }> {
+  const opening: Array<T | { role: "system"; content: string }> =
+    system === "" ? [] : [{ role: "system", content: system }];
+  return opening.concat(messages);
+}
+
+function withoutForeignParts(content: readonly ReplyPart[]): ReplyPart[] {
+  return content
+    .filter((part) => part.type !== "reasoning")
+    .map(({ providerOptions: _withheld, ...part }) => part);
+}
+
+/**
+ * A message as a model, named `provider/id`, is given it. Reasoning and signatures mean something only
+ * to the provider that issued them.
+ */
+export function asGivenTo(model: string, message: Message): Message {
+  if (message.role !== "assistant" || message.provider === undefined) return message;
+  const isOwn = model.startsWith(`${message.provider}/`);
+  return {
+    role: "assistant",
+    content: isOwn ? message.content : withoutForeignParts(message.content),
+  };
+}

@@ -1,0 +1,112 @@
+import { z } from "zod";
+import { parseOptions } from "../../base/options.ts";
+import { ok, type Result, refuse } from "../../base/result.ts";
+import { quote } from "../../base/text.ts";
+import {
+  type AuditFailure,
+  auditing,
+  openOptions,
+  wasArchived,
+} from "../../engine/audit/access.ts";
+import { eventPages } from "../../engine/audit/scan.ts";
+import { assemble, requireCrew } from "../../engine/definition/assemble.ts";
+import type { Defined } from "../../engine/definition/config.ts";
+import type { OpenOptions } from "../../engine/handles/scope.ts";
+import { endOfTeam } from "../../engine/store/find.ts";
+import { type Store, storeOption } from "../../engine/store/store.ts";
+import type { EventOf } from "../../events/event.ts";
+import type { Log } from "../../events/log/log.ts";
+import { decodeRow } from "../../events/log/rows.ts";
+import { scriptedModel } from "../scripted-model.ts";
+import { madeTeam } from "../simulation/options.ts";
+import type { Difference } from "./difference.ts";
+import { Understudy } from "./understudy.ts";
+
+export interface RerunOptions extends OpenOptions {
+  readonly job: string;
+  /** Today's definition of the job's lead. Its models and tools are never called, so it needs no keys. */
+  readonly agent: Defined<never>;
+  /** Reports only what would be done differently, and no change to instructions or tool descriptions. */
+  readonly ignorePrompts?: boolean;
+}
+
+export interface RerunFailure extends AuditFailure, Partial<Omit<Difference, "summary">> {
+  readonly member?: string | null;
+}
+
+const rerunArguments = z.object({
+  store: storeOption,
+  options: openOptions.extend({
+    job: z.string(),
+    agent: madeTeam,
+    ignorePrompts: z.boolean().default(false),
+  }),
+});
+
+async function readPrompts(
+  log: Log,
+  team: string,
+): Promise<Map<number, EventOf<"prompt_defined">>> {
+  const rows = await log.read(({ db }) =>
+    db
+      .selectFrom("events")
+      .selectAll()
+      .where("stream", "=", team)
+      .where("type", "=", "prompt_defined")
+      .execute(),
+  );
+  const events = rows.map(decodeRow).filter((event) => event.type === "prompt_defined");
+  return new Map(events.map((event) => [event.position, event]));
+}
+
+/** Plays a recorded job against today's definitions. `rerun_differs` names the first difference. */
+export async function rerun(
+  store: Store,
+  options: RerunOptions,
+): Promise<Result<{ readonly events: number }, RerunFailure>> {
+  const { job, agent, ignorePrompts, principal } = parseOptions("rerun()", rerunArguments, {
+    store,
+    options,
+  }).options;
+  const crew = await requireCrew(
+    assemble(agent["~config"], async () => ok(scriptedModel([])["~port"])),
+  );
+
+  return auditing(store, async (log) => {
+    const team = (await log.read((reader) => reader.job(job)))?.team ?? "";
+    const end = await endOfTeam(log, team, principal);
+    if (!end.ok)
+      return refuse(
+        "not_found",
+        `There is no job ${quote(job)} in this store for this principal. Find it with listJobs().`,
+      );
+
+    const understudy = new Understudy(
+      team,
+      job,
+      crew,
+      await readPrompts(log, team),
+      !ignorePrompts,
+    );
+    let events = 0;
+    for await (const page of eventPages(log, team, 0, end.value)) {
+      for (const event of page) {
+        if (event.job === job && event.type === "archived") return wasArchived(`job ${job}`);
+        const difference = await understudy.follow(event);
+        if (difference) {
+          const { summary, ...details } = difference;
+          const { position, member } = event;
+          const message = `Job ${job} first differs at event ${position}, for ${member}: ${summary}.`;
+          return {
+            ok: false,
+            error: { code: "rerun_differs", message, team, position, member, ...details },
+          };
+        }
+        if (event.job !== job) continue;
+        events += 1;
+        if (event.type === "job_ended") return ok({ events });
+      }
+    }
+    return ok({ events });
+  });
+}

@@ -1,0 +1,205 @@
+import { teamTool } from "../../engine/decide/commands/table.ts";
+import { Decision } from "../../engine/decide/decision.ts";
+import { alignRoster } from "../../engine/decide/roster.ts";
+import { advance } from "../../engine/decide/scheduler/advance.ts";
+import { endWhatIsOver } from "../../engine/decide/scheduler/endings.ts";
+import { type Prompt, promptOf, type Staff } from "../../engine/decide/staff.ts";
+import type { Crew } from "../../engine/definition/crew.ts";
+import { validateInput } from "../../engine/turn/tool-step.ts";
+import { ENGINE, type EventOf, type LogEvent } from "../../events/event.ts";
+import { Narrator } from "../../projections/narration.ts";
+import { reduce } from "../../reducers/fold.ts";
+import { memberIn, tasksOf, threadIn } from "../../reducers/lookup.ts";
+import { emptyState, type State } from "../../reducers/state.ts";
+import { callIn } from "../../reducers/thread.ts";
+import { type Difference, isSameEvent, promptDifference } from "./difference.ts";
+
+/** Results that the scheduler does not decide from a definition, though the call was for a team tool. */
+const GIVEN_RESULTS = new Set(["invalid_input", "cancelled", "unknown_outcome"]);
+
+/**
+ * Follows a recorded job with today's definitions. What came from outside (input, replies, tools' results,
+ * crashes) is taken as recorded. All else is decided again by the real scheduler, and compared.
+ */
+export class Understudy {
+  readonly #state: State;
+  readonly #job: string;
+  readonly #crew: Crew;
+  readonly #staff: Staff;
+  /** By position: the recorded `prompt_defined` events. */
+  readonly #prompts: ReadonlyMap<number, EventOf<"prompt_defined">>;
+  readonly #comparesPrompts: boolean;
+  readonly #narrator = new Narrator();
+  /** What the scheduler has decided today, and the record has yet to show. */
+  #ahead: LogEvent[] = [];
+
+  constructor(
+    team: string,
+    job: string,
+    crew: Crew,
+    prompts: ReadonlyMap<number, EventOf<"prompt_defined">>,
+    comparesPrompts: boolean,
+  ) {
+    this.#state = emptyState(team);
+    this.#job = job;
+    this.#crew = crew;
+    this.#prompts = prompts;
+    this.#comparesPrompts = comparesPrompts;
+    const { lead, seats, limits, isTeam } = crew;
+    this.#staff = {
+      lead,
+      seats,
+      limits,
+      isTeam,
+      maxSteps: (member) => crew.maxSteps(member),
+      hasTool: (member, tool) => crew.hasTool(member, tool),
+      promptFor: (state, member) => this.#recordedPrompt(state, member),
+    };
+  }
+
+  /** Takes the team's next recorded event. */
+  async follow(event: LogEvent): Promise<Difference | undefined> {
+    if (this.#ahead.length === 0 && (event.job !== this.#job || !this.#isScheduled(event))) {
+      const difference = event.job === this.#job ? await this.#checkGiven(event) : undefined;
+      this.#narrator.see(event);
+      reduce(this.#state, event);
+      return difference;
+    }
+    if (this.#ahead.length === 0) {
+      const missing = tasksOf(this.#state, this.#job).find(
+        ({ assignee }) => !this.#crew.has(assignee),
+      )?.assignee;
+      if (missing)
+        return {
+          kind: "member",
+          summary: `there is no longer an agent named ${missing}`,
+          recorded: missing,
+          today: undefined,
+        };
+      this.#ahead = this.#schedule(event);
+    }
+    const today = this.#ahead.shift();
+    if (today === undefined || !isSameEvent(event, today))
+      return this.#eventDifference(event, today);
+    this.#narrator.see(event);
+    return event.type === "model_request" ? this.#checkPrompt(event) : undefined;
+  }
+
+  #isScheduled(event: LogEvent): boolean {
+    switch (event.type) {
+      case "thread_opened":
+      case "task_created":
+        return !event.actor.startsWith("person:");
+      case "task_stopping":
+        return event.data.error !== undefined;
+      case "job_paused":
+        return event.data.status === "parked" && event.actor === ENGINE;
+      case "tool_result": {
+        const { tool } = callIn(threadIn(this.#state, event.stream), event.data.call);
+        const isGiven = "error" in event.data && GIVEN_RESULTS.has(event.data.error.code);
+        return this.#crew.isTeam && teamTool(tool) !== undefined && !isGiven;
+      }
+      default:
+        return SCHEDULED.has(event.type);
+    }
+  }
+
+  /** A cancel or an abort only ends what is over, so endings are tried by themselves first. */
+  #schedule({ type, time, member }: LogEvent): LogEvent[] {
+    const state = this.#state;
+    const { head } = state;
+    // Today's seats and limits hold, without taking up positions that the record gives to other events.
+    alignRoster(new Decision(state, time), this.#staff, {
+      actor: ENGINE,
+      member,
+      job: null,
+      cause: null,
+    });
+    state.head = head;
+
+    const decision = new Decision(state, time);
+    if (type === "run_ended" || type === "task_ended" || type === "task_stopping")
+      endWhatIsOver(decision, this.#job);
+    if (decision.entries.length === 0) advance(decision, this.#staff, this.#job);
+    return decision.entries.map(({ event }) => event);
+  }
+
+  /** The scheduler is given recorded prompts, so that only what it decides can differ. */
+  #recordedPrompt(state: State, member: string): Prompt {
+    const upcoming = this.#prompts.get(state.head.position + 1);
+    const recorded =
+      upcoming?.data.member === member
+        ? upcoming
+        : this.#prompts.get(memberIn(state, member).prompt?.position ?? 0);
+    return recorded ? promptOf(recorded.data) : this.#crew.promptFor(state, member);
+  }
+
+  #checkPrompt({ data }: EventOf<"model_request">): Difference | undefined {
+    const recorded = this.#prompts.get(data.prompt)?.data;
+    if (!this.#comparesPrompts || recorded === undefined) return undefined;
+    return promptDifference(
+      recorded,
+      this.#crew.promptFor(this.#state, recorded.member).definition,
+    );
+  }
+
+  /** A recorded result stands for today's only if today's tool would take the call, in the same way. */
+  async #checkGiven(event: LogEvent): Promise<Difference | undefined> {
+    if (event.type !== "tool_started" && event.type !== "tool_result") return undefined;
+    const call = callIn(threadIn(this.#state, event.stream), event.data.call);
+    const code = "error" in event.data ? event.data.error.code : undefined;
+    if (
+      code === "unknown_tool" ||
+      code === "cancelled" ||
+      call.status !== "due" ||
+      (this.#crew.isTeam && teamTool(call.tool))
+    )
+      return undefined;
+
+    const { tool: name, input } = call;
+    const tool = this.#crew.has(event.member ?? "")
+      ? this.#crew.worker(event.member ?? "").tools.get(name)
+      : undefined;
+    if (code === "invalid_input") return undefined;
+    if (tool === undefined)
+      return {
+        kind: "tools",
+        summary: `its tool ${name} is gone`,
+        recorded: name,
+        today: undefined,
+      };
+    const checked = await validateInput(tool, input);
+    if (!checked.ok)
+      return {
+        kind: "tool_input",
+        summary: `${name} now refuses its call: ${checked.error.message}`,
+        recorded: input,
+        today: checked.error,
+      };
+    const effect = event.type === "tool_started" ? event.data.effect : "read_only";
+    if (effect === tool.effect) return undefined;
+    return {
+      kind: "tool_effect",
+      summary: `${name} was ${effect}, and is now ${tool.effect}`,
+      recorded: effect,
+      today: tool.effect,
+    };
+  }
+
+  #eventDifference(recorded: LogEvent, today: LogEvent | undefined): Difference {
+    const told = (event: LogEvent): string => `${event.member} ${this.#narrator.tell(event)}`;
+    const summary = `the record has "${told(recorded)}", and today ${today ? `it would be "${told(today)}"` : "that would not happen"}`;
+    return { kind: "event", summary, recorded, today };
+  }
+}
+
+const SCHEDULED: ReadonlySet<string> = new Set([
+  "message_sent",
+  "message_received",
+  "run_started",
+  "run_ended",
+  "task_ended",
+  "job_ended",
+  "prompt_defined",
+  "model_request",
+]);

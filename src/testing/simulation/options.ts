@@ -1,0 +1,69 @@
+import { z } from "zod";
+import { isRecord } from "../../base/json.ts";
+import type { Defined } from "../../engine/definition/config.ts";
+import type { Input } from "../../engine/jobs/input.ts";
+import type { Model } from "../../engine/models/model.ts";
+import { modelSchema } from "../../engine/models/model.ts";
+import { type Principal, principal } from "../../events/values.ts";
+
+const FAULTS = ["model_error", "tool_error", "crash", "pause", "abort", "stop"] as const;
+export type Fault = (typeof FAULTS)[number];
+
+/** What a team's tools and models use in place of real waiting. */
+export interface Sim {
+  /** Lets anything else happen first. Await it wherever real I/O would. */
+  yield(): Promise<void>;
+  /** Waits on the virtual clock. */
+  sleep(delayMs: number): Promise<void>;
+  now(): number;
+}
+
+/** A fast-check arbitrary, described here so that these types need no fast-check. */
+export interface Generated<T> {
+  generate(random: never, biasFactor: number | undefined): { readonly value: T };
+}
+
+type RunOptionsOf<Deps> = unknown extends Deps
+  ? { readonly options?: (sim: Sim) => { readonly deps?: unknown; readonly principal?: Principal } }
+  : {
+      readonly options: (sim: Sim) => {
+        readonly deps: NoInfer<Deps>;
+        readonly principal?: Principal;
+      };
+    };
+
+export type Scenario<Deps = unknown> = RunOptionsOf<Deps> & {
+  /** Called afresh for each history, as `options` is. */
+  readonly team: (sim: Sim) => Defined<Deps>;
+  /** `"Go."` by default. */
+  readonly input?: Input | Generated<Input>;
+  /** The kinds of fault that may strike. None by default. */
+  readonly faults?: readonly Fault[];
+  /** Takes the place of every agent's model, so that real definitions run without keys. */
+  readonly model?: Model;
+};
+
+export const isFunction = (given: unknown): boolean => typeof given === "function";
+
+export const seed = z
+  .int()
+  .min(-(2 ** 31))
+  .max(2 ** 32);
+
+export const scenario = z.strictObject({
+  team: z.custom<(sim: Sim) => unknown>(isFunction, "give a function that makes the agent"),
+  options: z.custom<(sim: Sim) => unknown>(isFunction, "give a function").optional(),
+  input: z.unknown().default("Go."),
+  faults: z.array(z.enum(FAULTS)).default([]),
+  model: modelSchema.optional(),
+});
+export type CheckedScenario = z.infer<typeof scenario>;
+
+export const madeTeam = z.custom<Defined>(
+  (given) => isRecord(given) && "~config" in given,
+  "it must return an agent()",
+);
+export const madeOptions = z.strictObject({
+  deps: z.unknown().optional(),
+  principal: principal.optional(),
+});

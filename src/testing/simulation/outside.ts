@@ -1,0 +1,119 @@
+import type { Worker } from "../../engine/definition/crew.ts";
+import {
+  type Attempt,
+  type ModelPort,
+  type ModelRequest,
+  NOTHING_USED,
+} from "../../engine/models/port.ts";
+import type { CheckedTool } from "../../engine/tools/checked-tool.ts";
+import type { Effect } from "../../events/thread-events.ts";
+import type { Draw } from "./choices.ts";
+import type { SimulatedProcess } from "./process.ts";
+import type { World } from "./world.ts";
+
+/** What really happened to one tool call, whatever the log says. */
+export interface Execution {
+  readonly effect: Effect;
+  times: number;
+  output: unknown;
+}
+
+/** The same request, with its chance taken from the member's own draws. */
+function drawingFrom(request: ModelRequest, randomInt: Draw): ModelRequest {
+  const { system, tools, messages, step, signal, runtime } = request;
+  return {
+    system,
+    tools,
+    messages,
+    step,
+    signal,
+    runtime: { now: () => runtime.now(), randomInt },
+    onProgress: (characters) => request.onProgress(characters),
+    onText: (text) => request.onText(text),
+  };
+}
+
+/** Models and tools as the engine meets them: slow, in any order, and sometimes failing. */
+export class Outside {
+  /** By effect key. */
+  readonly executions = new Map<string, Execution>();
+  modelCalls = 0;
+  /** How many of the next replies and calls are to fail. */
+  readonly failuresDue = { model: 0, tool: 0 };
+  readonly #world: World;
+  readonly #note: (text: string) => void;
+
+  constructor(world: World, note: (text: string) => void) {
+    this.#world = world;
+    this.#note = note;
+  }
+
+  connect(worker: Worker, process: SimulatedProcess, draw: Draw): Worker {
+    const tools = [...worker.tools].map(
+      ([name, tool]) => [name, this.#tool(tool, process)] as const,
+    );
+    return { ...worker, port: this.#port(worker.port, process, draw), tools: new Map(tools) };
+  }
+
+  #port(
+    { provider, modelId, converse }: ModelPort,
+    process: SimulatedProcess,
+    draw: Draw,
+  ): ModelPort {
+    return {
+      provider,
+      modelId,
+      converse: () => {
+        const respond = converse();
+        return async (request) => {
+          this.modelCalls += 1;
+          await process.yield();
+          request.signal.throwIfAborted();
+          if (this.failuresDue.model > 0) return this.#modelFailure(draw);
+          return this.#track(request.signal, process, () => respond(drawingFrom(request, draw)));
+        };
+      },
+    };
+  }
+
+  /** Most failures of a provider pass, and some do not. */
+  #modelFailure(draw: Draw): Attempt {
+    this.failuresDue.model -= 1;
+    const passing = draw(4) < 3;
+    const error = {
+      code: "model_error",
+      message: `A simulated ${passing ? "overload" : "refusal"}.`,
+    };
+    return { ok: false, error, passing, usage: NOTHING_USED };
+  }
+
+  #tool(tool: CheckedTool, process: SimulatedProcess): CheckedTool {
+    const execute: CheckedTool["execute"] = async (input, ctx) => {
+      await process.yield();
+      ctx.signal.throwIfAborted();
+      if (this.failuresDue.tool > 0) {
+        this.failuresDue.tool -= 1;
+        throw new Error("A simulated failure, before the tool had any effect.");
+      }
+      const execution = this.executions.get(ctx.effectKey) ?? {
+        effect: tool.effect,
+        times: 0,
+        output: undefined,
+      };
+      this.executions.set(ctx.effectKey, execution);
+      execution.times += 1;
+      this.#note(`${ctx.member}'s ${tool.name} runs`);
+      try {
+        execution.output = await this.#track(ctx.signal, process, () => tool.execute(input, ctx));
+        return execution.output;
+      } finally {
+        await process.yield();
+      }
+    };
+    return { ...tool, execute };
+  }
+
+  #track<T>(signal: AbortSignal, process: SimulatedProcess, work: () => T): Promise<Awaited<T>> {
+    return this.#world.track(() => !signal.aborted && process.isAlive, work);
+  }
+}

@@ -1,0 +1,108 @@
+/** Playing one history, and judging it. */
+import { ConfigError } from "../../base/errors.ts";
+import { messageOf } from "../../base/text.ts";
+import { Team } from "../../engine/handles/team.ts";
+import { Thread } from "../../engine/handles/thread.ts";
+import { teamOf } from "../../events/ids.ts";
+import { refusalReport } from "../../projections/job-report.ts";
+import { statusOf } from "../../projections/status.ts";
+import { emptyState } from "../../reducers/state.ts";
+import type { Chooser, Plan } from "./choices.ts";
+import { type History, messagesIn, tasksIn, toolCallsIn } from "./history.ts";
+import { type Judgement, judge, type Verdict } from "./judge.ts";
+import type { CheckedScenario } from "./options.ts";
+import { Simulation } from "./simulation.ts";
+import type { Stage } from "./stage.ts";
+import { timelineOf } from "./timeline.ts";
+import { Stuck } from "./world.ts";
+
+export type Property = (history: History) => unknown;
+
+export interface Setup {
+  readonly stage: Stage;
+  readonly scenario: CheckedScenario;
+  readonly property: Property | undefined;
+}
+
+export interface Trial {
+  readonly history: History;
+  readonly plan: Plan;
+  readonly verdict: Verdict | undefined;
+}
+
+export const PROPERTY = "the property";
+
+async function play(simulation: Simulation, input: unknown): Promise<Verdict | undefined> {
+  try {
+    await simulation.play(input);
+    return undefined;
+  } catch (cause) {
+    if (cause instanceof Stuck)
+      return {
+        rule: "once faults stop, every job ends or parks",
+        detail: `The job is open, and ${cause.message}.`,
+      };
+    // Before there is a job, it is the user's own `team` or `options` that has thrown.
+    if (cause instanceof ConfigError || simulation.thread === undefined) throw cause;
+    return { rule: "the engine does not throw", detail: messageOf(cause), cause };
+  }
+}
+
+async function checkProperty(
+  property: Property | undefined,
+  history: History,
+): Promise<Verdict | undefined> {
+  try {
+    return (await property?.(history)) === false
+      ? { rule: PROPERTY, detail: "It returned false." }
+      : undefined;
+  } catch (cause) {
+    return { rule: PROPERTY, detail: messageOf(cause), cause };
+  }
+}
+
+export async function runTrial(
+  { stage, scenario, property }: Setup,
+  seed: number,
+  input: unknown,
+  chooser: Chooser,
+): Promise<Trial> {
+  await stage.clear();
+  const simulation = new Simulation(stage, scenario, seed, chooser);
+  const ending = await play(simulation, input);
+
+  const store = stage.openStore();
+  const { thread = "", report, observer, outside, struck: faults } = simulation;
+  const team = teamOf(thread);
+  const refused: Judgement = { events: [], state: emptyState(team), verdict: undefined };
+  const {
+    events,
+    state,
+    verdict: broken,
+  } = team === "" ? refused : await judge(simulation, store.host.log, team);
+  const handles = { thread: new Thread({ store }, thread), team: new Team({ store }, team, false) };
+  const history: History = {
+    seed,
+    input,
+    faults,
+    result: {
+      ...(report ?? refusalReport({ code: "unfinished", message: ending?.detail ?? "" })),
+      ...handles,
+    },
+    events,
+    status: statusOf(state),
+    tasks: tasksIn(events),
+    messages: messagesIn(events),
+    store,
+    toolCalls: (name) =>
+      toolCallsIn(events, (id) => outside.executions.has(id)).filter(
+        ({ tool }) => (name ?? tool) === tool,
+      ),
+    timeline: () => timelineOf(events, observer.notes, broken?.position),
+  };
+  return {
+    history,
+    plan: chooser.plan,
+    verdict: broken ?? ending ?? (await checkProperty(property, history)),
+  };
+}

@@ -1,0 +1,120 @@
+import { setImmediate as drainMicrotasks, setTimeout as realSleep } from "node:timers/promises";
+import type { Chooser } from "./choices.ts";
+import { VirtualClock } from "./clock.ts";
+
+/** How long each action takes on the virtual clock. */
+const STEP_MS = 10;
+const MOST_STEPS = 200_000;
+/** Longer than any pause between attempts at a request, and than a lease. */
+const LONGEST_IDLE_MS = 70_000;
+/** While a call hangs, its own time-out must get the chance to end it. */
+const LONGEST_HANG_MS = 2 * 60 * 60 * 1_000;
+/** How long user code may wait on real I/O before it counts as hanging. */
+const REAL_PATIENCE_MS = 1_000;
+
+interface Action {
+  readonly run: () => void;
+}
+
+/** A call into user code that has not returned. */
+interface Running {
+  /** Whether the engine still waits for it. */
+  readonly isAwaited: () => boolean;
+  isHanging: boolean;
+}
+
+/** The history could not be brought to an end. */
+export class Stuck extends Error {}
+
+/** Lets one thing happen at a time, in the order that a chooser picks, on a virtual clock. */
+export class World {
+  readonly clock = new VirtualClock();
+  readonly #chooser: Chooser;
+  readonly #waiting: Action[] = [];
+  readonly #running = new Set<Running>();
+  readonly #onQuiet: Array<() => void> = [];
+  #sleepers = 0;
+
+  constructor(chooser: Chooser) {
+    this.#chooser = chooser;
+  }
+
+  schedule(run: () => void): void {
+    const action = { run };
+    this.#waiting.push(action);
+    this.#chooser.announce(action);
+  }
+
+  yield(): Promise<void> {
+    return new Promise((resolve) => this.schedule(resolve));
+  }
+
+  async sleep(delayMs: number): Promise<void> {
+    this.#sleepers += 1;
+    await new Promise<void>((resolve) => this.clock.after(delayMs, resolve));
+    this.#sleepers -= 1;
+  }
+
+  /** Runs user code, which may wait on things that the world cannot see. */
+  async track<T>(isAwaited: () => boolean, work: () => T): Promise<Awaited<T>> {
+    const running = { isAwaited, isHanging: false };
+    this.#running.add(running);
+    try {
+      return await work();
+    } finally {
+      this.#running.delete(running);
+    }
+  }
+
+  /** Resolves when no action is waiting. */
+  quiet(): Promise<void> {
+    return new Promise((resolve) => this.#onQuiet.push(resolve));
+  }
+
+  /** Plays until `isOver`. `onStep` is called between actions, when all that the last one began has settled. */
+  async play(isOver: () => boolean, onStep: (step: number) => Promise<void>): Promise<void> {
+    let idleSince = this.clock.now;
+    await drainMicrotasks();
+    for (let step = 0; !isOver(); await drainMicrotasks()) {
+      if (this.#waiting.length === 0) {
+        await this.#idle(idleSince);
+        continue;
+      }
+      if (step >= MOST_STEPS) throw new Stuck(`it is still going after ${MOST_STEPS} steps`);
+      const [action] = this.#waiting.splice(await this.#chooser.pick(this.#waiting), 1);
+      action?.run();
+      await drainMicrotasks();
+      await onStep(step++);
+      idleSince = this.clock.now + STEP_MS;
+      while (this.clock.ringNext(idleSince)) await drainMicrotasks();
+    }
+  }
+
+  async #idle(since: number): Promise<void> {
+    if (await this.#waitForRealWork()) return;
+    const resolve = this.#onQuiet.shift();
+    if (resolve) return resolve();
+    const hangs = [...this.#running].some(({ isAwaited }) => isAwaited());
+    if (!this.clock.ringNext(since + (hangs ? LONGEST_HANG_MS : LONGEST_IDLE_MS)))
+      throw new Stuck("nothing more happens");
+  }
+
+  /** Says whether user code that was waiting on real I/O has moved. */
+  async #waitForRealWork(): Promise<boolean> {
+    const suspects = [...this.#running].filter(
+      ({ isAwaited, isHanging }) => !isHanging && isAwaited(),
+    );
+    if (suspects.length === 0 || this.#sleepers > 0) return false;
+    for (let waitedMs = 0; waitedMs < REAL_PATIENCE_MS; waitedMs += 1) {
+      await realSleep(1);
+      if (
+        this.#waiting.length > 0 ||
+        this.#sleepers > 0 ||
+        suspects.some((call) => !this.#running.has(call))
+      )
+        return true;
+    }
+    for (const call of suspects) call.isHanging = true;
+    return false;
+  }
+}
