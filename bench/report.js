@@ -75,9 +75,9 @@ const TARGETS = [
   ],
 ];
 
-const figure = (value) => value.toLocaleString("en", { maximumSignificantDigits: 3 });
+export const figure = (value) => value.toLocaleString("en", { maximumSignificantDigits: 3 });
 
-function table(header, rows) {
+export function table(header, rows) {
   return [header, header.map(() => "---"), ...rows]
     .map((cells) => `| ${cells.join(" | ")} |`)
     .join("\n");

@@ -1,36 +1,33 @@
-import { execFileSync } from "node:child_process";
+/** Prints every table, or those named: peers, audit, simulation. */
 import { availableParallelism, cpus } from "node:os";
-import { fileURLToPath } from "node:url";
+import { auditReport, simulationReport } from "./audit/run.js";
 import { CONTENDERS } from "./contenders.js";
+import { inProcess, inRounds } from "./processes.js";
 import { report } from "./report.js";
-import { medians, WORKLOADS } from "./workloads.js";
+import { WORKLOADS } from "./workloads.js";
 
-const MEASURE = fileURLToPath(new URL("measure.js", import.meta.url));
-/** Contenders take turns, round after round, so that a slow spell of the machine falls on all. */
-const ROUNDS = 3;
-const env = { ...process.env, LANGSMITH_TRACING: "false", LANGCHAIN_TRACING_V2: "false" };
-
-function measure(contender, workload) {
-  const start = performance.now();
-  const output = execFileSync(process.execPath, [MEASURE, contender, workload], {
-    env,
-    encoding: "utf8",
-  });
-  return { ...JSON.parse(output), processMs: performance.now() - start };
-}
-
-const results = Object.fromEntries(Object.keys(CONTENDERS).map((name) => [name, {}]));
-for (const workload of Object.keys(WORKLOADS)) {
-  const rounds = Array.from({ length: ROUNDS }, (_, round) => {
-    console.error(`${workload}, round ${round + 1} of ${ROUNDS}`);
-    return Object.keys(CONTENDERS).map((contender) => measure(contender, workload));
-  });
-  for (const [index, contender] of Object.keys(CONTENDERS).entries()) {
-    results[contender][workload] = medians(rounds.map((round) => round[index]));
+function peersReport() {
+  const contenders = Object.keys(CONTENDERS);
+  const results = Object.fromEntries(contenders.map((name) => [name, {}]));
+  for (const workload of Object.keys(WORKLOADS)) {
+    const figures = inRounds(workload, contenders, (name) =>
+      inProcess(new URL("measure.js", import.meta.url), [name, workload]),
+    );
+    for (const name of contenders) results[name][workload] = figures[name];
   }
+  return report(results);
 }
 
+const PARTS = { peers: peersReport, audit: auditReport, simulation: simulationReport };
+const named = process.argv.slice(2);
+const unknown = named.find((name) => !Object.hasOwn(PARTS, name));
+if (unknown)
+  throw new Error(
+    `There is no part "${unknown}". The parts are: ${Object.keys(PARTS).join(", ")}.`,
+  );
+
+const tables = (named.length > 0 ? named : Object.keys(PARTS)).map((name) => PARTS[name]());
 console.log(
   `\n${availableParallelism()} cores of ${cpus()[0].model}, Node ${process.versions.node}\n`,
 );
-console.log(report(results));
+console.log(tables.join("\n\n"));

@@ -11,7 +11,7 @@ export function isJsonObject(value: Json): value is JsonObject {
 /**
  * Copies a value as the log will store it, so that memory and disk never differ. Whatever
  * `JSON.stringify` would silently turn into something else, such as a Map or NaN, is refused.
- * `rewrite` is applied to every string and key.
+ * Half a surrogate pair, which providers refuse, is replaced. `rewrite` is applied to every string and key.
  */
 export function toJson(
   value: unknown,
@@ -21,7 +21,7 @@ export function toJson(
   function copy(given: unknown, depth: number): Json {
     const item = hasToJson(given) ? given.toJSON() : given;
     if (item === null || item === undefined) return null;
-    if (typeof item === "string") return rewrite(item);
+    if (typeof item === "string") return rewrite(item).toWellFormed();
     if (typeof item === "boolean") return item;
     // Adding zero turns -0, which JSON lacks, into 0.
     if (typeof item === "number" && Number.isFinite(item)) return item + 0;

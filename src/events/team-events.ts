@@ -4,6 +4,7 @@ import { toolSchema } from "./content.ts";
 import {
   count,
   failure,
+  jsonObject,
   label,
   limits,
   memberName,
@@ -52,6 +53,16 @@ export const teamEvents = {
   job_claimed: z.object({ job: z.string(), epoch: count }),
   /** The job is unfinished, and nobody drives it. */
   job_paused: z.object({ job: z.string(), status: z.enum(["parked", "aborted"]) }),
+  /** A job ends without knowing whether an external call had its effect. The question stays open. */
+  call_unsettled: z.object({
+    id: z.string(),
+    root: z.string(),
+    member: memberName,
+    tool: z.string(),
+    input: jsonObject,
+    task: z.string(),
+  }),
+  call_settled: z.object({ id: z.string(), ran: z.boolean() }),
   job_ended: z.object({
     job: z.string(),
     task: z.string(),

@@ -20,6 +20,8 @@ export const threadEvents = {
   user_input: z.object({ content: z.array(userPart), principal }),
   /** A message entered the conversation. Its text is in the event that caused this one. */
   message_received: z.object({ message: z.string(), task: z.string() }),
+  /** The engine tells the model something that no member or tool did. */
+  notice_added: z.object({ text: z.string() }),
   model_request: z.object({
     /** The position of the `prompt_defined` event in force. */
     prompt: count,

@@ -4,7 +4,7 @@ import { teamOf } from "../events/ids.ts";
 import { corruption } from "../events/log/bad-event.ts";
 import type { Reader } from "../events/log/reader.ts";
 import type { Job, State } from "../reducers/state.ts";
-import { type Pending, pendingIn, runsUnder } from "./pending.ts";
+import { type Pending, pendingUnder } from "./pending.ts";
 import { type JobUsage, jobUsage, openJobUsage } from "./usage.ts";
 
 type JobEnding =
@@ -21,7 +21,7 @@ export type JobReport = JobEnding & { readonly job: string; readonly usage: JobU
 export function reportOpenJob(state: State, { id: job, status, thread }: Job): JobReport {
   const usage = openJobUsage(state, job);
   if (status !== "parked") return { status: "aborted", job, usage };
-  return { status, pending: pendingIn(state, runsUnder(state, thread)), job, usage };
+  return { status, pending: pendingUnder(state, thread), job, usage };
 }
 
 /** A job that has ended is no longer in the state, so it is read by index from the log. */

@@ -1,6 +1,6 @@
-import { StoreError } from "../base/errors.ts";
 import { messageOf } from "../base/text.ts";
 import type { LogEvent } from "../events/event.ts";
+import { corruption } from "../events/log/bad-event.ts";
 import { PAGE_SIZE, type Reader } from "../events/log/reader.ts";
 import type { SnapshotRow } from "../events/log/tables.ts";
 import { fold, reduce } from "../reducers/fold.ts";
@@ -10,11 +10,11 @@ import { emptyState, STATE_VERSION, type State } from "../reducers/state.ts";
 function foldingStored<T>({ team, head }: State, folding: () => T): T {
   try {
     return folding();
-  } catch (cause) {
-    throw new StoreError(
-      "log_corrupt",
-      `The events of team ${team.id} after position ${head.position} do not fit together: ${messageOf(cause)}. Restore the store from a backup.`,
-      { cause },
+  } catch (thrown) {
+    const place = { team: team.id, position: head.position + 1 };
+    throw corruption(
+      place,
+      `or one soon after it does not fit the events before it (${messageOf(thrown)})`,
     );
   }
 }
@@ -31,8 +31,17 @@ export function applyStored(state: State, events: readonly LogEvent[]): void {
   });
 }
 
-export function snapshotOf(state: State): Omit<SnapshotRow, "team"> {
-  return { version: STATE_VERSION, state: JSON.stringify(state) };
+/** Open work can hold large texts, and a broadcast many times over. Such a state passes, and is not stored. */
+const LARGEST_SNAPSHOT = 2_000_000;
+const CHARACTERS_PER_VALUE = 16;
+
+export function snapshotOf(state: State): Omit<SnapshotRow, "team"> | undefined {
+  let room = LARGEST_SNAPSHOT;
+  const text = JSON.stringify(state, (_key, value) => {
+    room -= CHARACTERS_PER_VALUE + (typeof value === "string" ? value.length : 0);
+    return room < 0 ? undefined : value;
+  });
+  return room < 0 ? undefined : { version: STATE_VERSION, state: text };
 }
 
 /** A team's state now: its latest snapshot, and all that was committed after that. */

@@ -16,7 +16,9 @@ export function preview(value: Json): string {
 
 function partText(part: UserPart | ReplyPart): string {
   if (part.type === "tool-call")
-    return `${part.toolName}(${preview(part.input).slice(1).replace(/}$/, "")})`;
+    return `${part.toolName}(${Object.entries(part.input)
+      .map(([name, value]) => `${name}: ${preview(value)}`)
+      .join(", ")})`;
   if (part.type === "file") return `[${part.mediaType}]`;
   return part.type === "text" ? preview(part.text) : "[reasoning]";
 }
@@ -52,6 +54,9 @@ const PHRASES: {
   job_claimed: ({ job, epoch }) =>
     `job ${localId(job)} is ${epoch === 1 ? "claimed" : `taken up again (epoch ${epoch})`}`,
   job_paused: ({ job, status }) => `job ${localId(job)} is ${status}`,
+  call_unsettled: ({ tool, id }) => `it is left unknown whether ${tool} ran (${id})`,
+  call_settled: ({ id, ran }) => `${id} is settled: it ${ran ? "ran" : "did not run"}`,
+  notice_added: ({ text }) => `is told ${preview(text)}`,
   job_ended: ({ job, outcome }) => `job ${localId(job)} ${outcomeText(outcome)}`,
   task_created: ({ task, assignee, subject }) =>
     `task ${task} for ${assignee}: ${preview(subject)}`,

@@ -28,3 +28,22 @@ export function pendingIn(state: State, runs: readonly Run[]): Pending[] {
 export function runsUnder(state: State, root: string): Run[] {
   return Object.values(state.queue.runs).filter((run) => threadIn(state, run.thread).root === root);
 }
+
+/** The unknown outcomes that have outlasted their jobs: of one lead's thread, or else of all. */
+export function leftUnsettled({ team }: State, root?: string): Pending[] {
+  return team.unsettled
+    .filter((call) => (root ?? call.root) === call.root)
+    .map(({ id, member, tool, input, task }) => ({
+      id,
+      kind: "unknown_outcome",
+      member,
+      tool,
+      input,
+      task,
+    }));
+}
+
+/** All that new input on a lead's thread must wait for. */
+export function pendingUnder(state: State, root: string): Pending[] {
+  return [...leftUnsettled(state, root), ...pendingIn(state, runsUnder(state, root))];
+}

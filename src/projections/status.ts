@@ -5,7 +5,7 @@ import { isWorking, type Phase, phaseOf } from "../reducers/phase.ts";
 import type { LastResult, Member, Run, State } from "../reducers/state.ts";
 import { type Following, pages$ } from "./follow.ts";
 import { foldStored, readState } from "./load.ts";
-import { type Pending, pendingIn } from "./pending.ts";
+import { leftUnsettled, type Pending, pendingIn } from "./pending.ts";
 import { type Usage, usageOf } from "./usage.ts";
 
 /** One run that a member has open. */
@@ -66,13 +66,16 @@ function workOf(state: State, run: Run): Work {
   };
 }
 
-function memberStatus(state: State, member: Member, allRuns: readonly Run[]): MemberStatus {
+function memberStatus(
+  state: State,
+  member: Member,
+  allRuns: readonly Run[],
+  queueLength: number,
+): MemberStatus {
   const { name, role, lanes, lastResult } = member;
   const runs = allRuns.filter((run) => run.member === name);
   const current = runs.map((run) => workOf(state, run));
-  const queueLength = state.queue.waiting.filter(
-    (id) => taskIn(state, id).assignee === name,
-  ).length;
+
   const working = current.some(({ phase }) => isWorking(phase));
   const inactive = current.length + queueLength > 0 ? "waiting" : "idle";
   const usage = usageOf([member.usage, ...runs.map((run) => threadIn(state, run.thread).usage)]);
@@ -91,12 +94,19 @@ function memberStatus(state: State, member: Member, allRuns: readonly Run[]): Me
 export function statusOf(state: State): TeamStatus {
   const { queue } = state;
   const runs = Object.values(queue.runs);
+  const queued = new Map<string, number>();
+  for (const id of queue.waiting) {
+    const { assignee } = taskIn(state, id);
+    queued.set(assignee, (queued.get(assignee) ?? 0) + 1);
+  }
   return {
     id: state.team.id,
     position: state.head.position,
-    members: activeMembers(state).map((member) => memberStatus(state, member, runs)),
+    members: activeMembers(state).map((member) =>
+      memberStatus(state, member, runs, queued.get(member.name) ?? 0),
+    ),
     tasks: { pending: queue.waiting.length, in_progress: runs.length, ...queue.ended },
-    pending: pendingIn(state, runs),
+    pending: [...leftUnsettled(state), ...pendingIn(state, runs)],
     usage: usageOf([
       ...Object.values(state.team.members).map((member) => member.usage),
       ...runs.map((run) => threadIn(state, run.thread).usage),

@@ -26,7 +26,12 @@ export function bodyText(body: Json): string {
   return typeof body === "string" ? body : JSON.stringify(body);
 }
 
-/** Wraps the body in a tag that names its source, which the body can neither close nor forge. */
+/** Text that can neither close nor forge the tags that say where it is from. */
+export function defused(text: string): string {
+  return text.replace(/<(?=[\s/]{0,16}(message|notice)\b)/gi, "&lt;");
+}
+
+/** Wraps the body in a tag that names its source. */
 export function mailAsMessage(mail: Mail): Message {
   const attributes = Object.entries({
     id: mail.id,
@@ -38,7 +43,6 @@ export function mailAsMessage(mail: Mail): Message {
   })
     .filter(([, value]) => value !== null)
     .map(([name, value]) => `${name}="${value}"`);
-  const body = bodyText(mail.body).replace(/<(?=[\s/]{0,16}message\b)/gi, "&lt;");
-  const text = `<message ${attributes.join(" ")}>\n${body}\n</message>`;
+  const text = `<message ${attributes.join(" ")}>\n${defused(bodyText(mail.body))}\n</message>`;
   return { role: "user", content: [{ type: "text", text }] };
 }

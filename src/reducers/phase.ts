@@ -1,5 +1,5 @@
-import { taskIn, threadIn } from "./lookup.ts";
-import type { Run, State } from "./state.ts";
+import { jobIn, taskIn, threadIn } from "./lookup.ts";
+import type { Call, Run, State, Task } from "./state.ts";
 
 /** Where a run stands, and so what is due next for it. */
 export type Phase =
@@ -23,7 +23,13 @@ export type Phase =
 export function phaseOf(state: State, run: Run): Phase {
   const task = taskIn(state, run.task);
   const thread = threadIn(state, run.thread);
-  if (task.stopping) return "stopping";
+  if (task.stopping) {
+    const has = (status: Call["status"]): boolean =>
+      thread.calls.some((call) => call.status === status);
+    return (task.children > 0 || has("unknown")) && !thread.calls.some(isExternalInFlight)
+      ? "waiting"
+      : "stopping";
+  }
   if (thread.error) return "failed";
   if (thread.request !== null) return "thinking";
   if (thread.calls.length > 0) {
@@ -31,8 +37,29 @@ export function phaseOf(state: State, run: Run): Phase {
     return active ? "calling" : "waiting";
   }
   if (thread.failures > 0) return "retrying";
-  if (thread.answer === null || task.inbox.some((mail) => !mail.broadcast)) return "ready";
+  if (thread.answer === null) return "ready";
+  if (task.inbox.some((mail) => !mail.broadcast) && !handsOverFirst(state, task, thread.answer))
+    return "ready";
   return task.children > 0 ? "waiting" : "finished";
+}
+
+/**
+ * A member's finished answer goes to whoever asked, and a message that crossed it wakes a new task.
+ * Otherwise the reply to that message would take the answer's place.
+ */
+function handsOverFirst(state: State, task: Task, answer: string): boolean {
+  const isDone =
+    answer !== "" && task.children === 0 && task.inbox.every((mail) => mail.resultOf === null);
+  return isDone && task.parent !== null && hasRoomForTask(state, task.job);
+}
+
+export function hasRoomForTask(state: State, job: string): boolean {
+  return jobIn(state, job).tasks < state.team.limits.tasks;
+}
+
+/** Whether the call may be having an effect that must never be repeated. */
+export function isExternalInFlight(call: Call): boolean {
+  return call.status === "started" && call.effect === "external";
 }
 
 /** Whether a run in this phase takes a place under `limits.concurrent`. */

@@ -5,9 +5,28 @@ import type { EventData } from "../events/event.ts";
 
 export type PromptMessage = { readonly role: "system"; readonly content: string } | Message;
 
-/** Each request's digest extends the last, so it covers the whole prompt at the cost of the new part. */
-export function extendDigest(prior: string, definition: string, addedJson: string): string {
-  return sha256(prior + definition + addedJson);
+/** A file's tokens do not follow from its bytes. This is about what a large image comes to. */
+const CHARACTERS_PER_FILE = 6_400;
+
+/**
+ * Each request's digest extends the last, so it covers the whole prompt at the cost of what is added.
+ * It goes part by part, because the results of one step together may be too long for one string.
+ */
+export function extendPrompt(
+  prior: string,
+  definition: string,
+  added: readonly Message[],
+): { digest: string; characters: number } {
+  let digest = sha256(`${prior}\n${definition}`);
+  let characters = 0;
+  for (const { role, content } of added) {
+    for (const [index, part] of content.entries()) {
+      const json = JSON.stringify(part);
+      characters += part.type === "file" ? CHARACTERS_PER_FILE : json.length;
+      digest = sha256(`${digest}\n${role}\n${index}\n${json}`);
+    }
+  }
+  return { digest, characters };
 }
 
 /** The text that the digest of a `prompt_defined` event is taken of. */

@@ -85,7 +85,7 @@ function route(state: State, job: Job, member: string, mail: Mail): void {
 }
 
 function sendMessage(state: State, event: EventOf<"message_sent">): void {
-  const { from, to, kind, body, task, resultOf } = event.data;
+  const { from, to, body, task, resultOf } = event.data;
   const job = jobIn(state, event.data.job);
   const mail = mailFrom(event);
   state.team.counts.messages += 1;
@@ -93,7 +93,8 @@ function sendMessage(state: State, event: EventOf<"message_sent">): void {
   if (resultOf === undefined) {
     job.messages += 1;
   } else {
-    const status = kind === "error" ? "failed" : "completed";
+    const { stopping } = taskIn(state, resultOf);
+    const status = stopping ? (stopping.error ? "failed" : "cancelled") : "completed";
     memberIn(state, from).lastResult = lastResult(resultOf, status, bodyText(body));
     // The answer to an `ask` comes back as that call's result, and so must not arrive again.
     if (taskIn(state, resultOf).call !== null) return;

@@ -35,6 +35,8 @@ export interface TeamState {
   /** Of every change to a seat so far. Teams with the same digest have the same roster. */
   rosterDigest: string;
   jobs: Record<string, Job>;
+  /** Unknown outcomes that have outlasted their jobs. Each holds up new input on its `root` thread. */
+  unsettled: EventData<"call_unsettled">[];
   /** The position of the last removal of data. */
   archivePosition: number;
   /** All its data has been removed, and it takes no more. */
@@ -160,9 +162,13 @@ export interface ThreadState {
 
   /** The rest is of the current run. */
   steps: number;
+  /** The steps that a result woke it for, which do not count against `maxSteps`. */
+  freeSteps: number;
   usage: Tally;
   /** The model's answer to everything that it has been given. */
   answer: string | null;
+  /** Its last answer since the last result. It stands if the model has nothing to add. */
+  standingAnswer: string;
   error: Failure | null;
 }
 
@@ -194,6 +200,7 @@ export function emptyState(team: string): State {
       members: {},
       rosterDigest: "",
       jobs: {},
+      unsettled: [],
       archivePosition: 0,
       archived: false,
       counts: { jobs: 0, threads: 0, tasks: 0, runs: 0, messages: 0 },

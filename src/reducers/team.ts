@@ -103,5 +103,13 @@ export const teamReducers: Reducers<State, TeamEventType> = {
     jobIn(state, data.job).status = data.status;
   },
 
+  call_unsettled({ team }, { data }) {
+    team.unsettled.push(data);
+  },
+
+  call_settled({ team }, { data }) {
+    team.unsettled = team.unsettled.filter(({ id }) => id !== data.id);
+  },
+
   job_ended: endJob,
 };

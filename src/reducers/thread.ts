@@ -1,7 +1,7 @@
-import type { Message, ReplyPart, ToolOutput } from "../events/content.ts";
+import type { ReplyPart, ToolOutput, UserPart } from "../events/content.ts";
 import type { EventData, LogEvent, ThreadEventType } from "../events/event.ts";
 import { INTERRUPTED } from "../events/thread-events.ts";
-import { mailAsMessage } from "./mail.ts";
+import { defused, mailAsMessage } from "./mail.ts";
 import { type Reducers, reduceWith } from "./reducer.ts";
 import type { Call, Mail, ThreadState } from "./state.ts";
 import { addRequest, NO_USAGE } from "./tally.ts";
@@ -9,6 +9,8 @@ import { addRequest, NO_USAGE } from "./tally.ts";
 /** What each run on a thread starts from. */
 export const RUN_START = {
   steps: 0,
+  freeSteps: 0,
+  standingAnswer: "",
   usage: NO_USAGE,
   answer: null,
   error: null,
@@ -77,6 +79,20 @@ function closeCallsIfDone(thread: ThreadState): void {
   if (thread.heldInput.length > 0) thread.unsent.push(...thread.heldInput.splice(0));
 }
 
+function addInput(thread: ThreadState, content: readonly UserPart[]): void {
+  (thread.calls.length > 0 ? thread.heldInput : thread.unsent).push({ role: "user", content });
+}
+
+function receive(thread: ThreadState, mail: Mail): void {
+  if (mail.resultOf !== null) {
+    if (thread.answer !== null) thread.freeSteps += 1;
+    thread.standingAnswer = "";
+  }
+  thread.answer = null;
+  thread.unsent.push(mailAsMessage(mail));
+  if (!mail.broadcast) thread.chain = mail.chain;
+}
+
 const threadReducers: Reducers<ThreadState, ThreadEventType> = {
   thread_opened(thread, { data }) {
     thread.root = data.root;
@@ -88,14 +104,16 @@ const threadReducers: Reducers<ThreadState, ThreadEventType> = {
   },
 
   user_input(thread, { data }) {
-    const message: Message = { role: "user", content: data.content };
-    (thread.calls.length > 0 ? thread.heldInput : thread.unsent).push(message);
+    addInput(thread, data.content);
     thread.chain = 0;
   },
 
-  message_received(thread) {
-    thread.answer = null;
+  notice_added(thread, { data }) {
+    addInput(thread, [{ type: "text", text: `<notice>\n${defused(data.text)}\n</notice>` }]);
   },
+
+  // Its text is in another event, which `reduceThread` is given.
+  message_received: () => undefined,
 
   model_request(thread, { position, data }) {
     thread.request = { position, priorDigest: thread.digest, added: thread.unsent };
@@ -113,7 +131,8 @@ const threadReducers: Reducers<ThreadState, ThreadEventType> = {
       thread.unsent.push(provider ? { role, content, provider } : { role, content });
     }
     thread.calls = calls;
-    thread.answer = answer;
+    if (answer) thread.standingAnswer = answer;
+    thread.answer = answer === null ? null : thread.standingAnswer;
     thread.request = null;
     thread.failures = 0;
     thread.replies += 1;
@@ -162,7 +181,5 @@ export function reduceThread(
   thread.seq = event.seq;
   thread.position = event.position;
   reduceWith(threadReducers, thread, event);
-  if (received === undefined) return;
-  thread.unsent.push(mailAsMessage(received));
-  if (!received.broadcast) thread.chain = received.chain;
+  if (received) receive(thread, received);
 }

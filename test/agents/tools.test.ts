@@ -180,7 +180,7 @@ test("an external call that times out and then tells how it went has that as its
     ),
   ];
   expect(await outputsOf(tools, [call("throws"), call("returns")])).toEqual([
-    expect.stringContaining("did not finish in 20 ms"),
+    expect.stringMatching(/did not finish in 20 ms.*may have had its effect/),
     "paid",
   ]);
 });
@@ -201,4 +201,10 @@ test("deps and providers' keys stay out of the store's bytes", async () => {
   expect(outputs).toEqual([{ "[redacted]": "key=[redacted]" }, "tool_error: bad key [redacted]"]);
   await store.close();
   expect(readFileSync(path, "latin1")).not.toMatch(/MARKED-DEP|sk-ant/);
+});
+
+test("half an emoji, which providers refuse, is replaced in a result", async () => {
+  expect(
+    await outputsOf([anyTool("cut", "read_only", () => "a🙂".slice(0, 2))], call("cut")),
+  ).toEqual(["a\uFFFD"]);
 });

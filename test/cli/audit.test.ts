@@ -26,7 +26,7 @@ test("log gives a pipe JSON Lines, and a terminal a line for each event", async 
   const text = await output("log", "--store", path, "--plain");
   expect(text.trim().split("\n")).toHaveLength(events.length + 1);
   expect(text).toMatch(
-    /lead +operator asks "About order 42\.".*billing +calls look\("order":42\).*look gives "LEDGER-LINE".*job j1 completed: "It is paid\."/s,
+    /lead +operator asks "About order 42\.".*billing +calls look\(order: 42\).*look gives "LEDGER-LINE".*job j1 completed: "It is paid\."/s,
   );
 });
 

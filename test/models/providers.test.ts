@@ -126,7 +126,9 @@ describe.each(Object.entries(MODELS))("through %s", (_name, sourceFor) => {
     const { error, usage } = await solo(sourceFor(wire)).run("Go.", { store });
     expect(error).toMatchObject({
       code: "model_error",
-      message: expect.stringContaining("HTTP 401: Incorrect API key: [redacted]"),
+      message: expect.stringMatching(
+        /HTTP 401 from http:.*: Incorrect API key: \[redacted\]\. Check the key/,
+      ),
     });
     expect(usage).toMatchObject({ requests: 1, inputTokens: 0, estimatedRequests: 0 });
     await store.close();

@@ -183,3 +183,30 @@ test.each([
     usage: { requests: 1 },
   });
 });
+
+test("a file is estimated as a picture, and not by the length of its bytes", async () => {
+  const { usage } = await run(sdkModel([[], done]), {
+    input: [{ type: "file", mediaType: "image/png", data: new Uint8Array(3_000_000) }],
+  });
+  expect(usage.inputTokens).toBeLessThan(2_000);
+});
+
+const refusing = (statusCode, message) => ({
+  ...sdkModel([]),
+  doStream: () => Promise.reject({ statusCode, message }),
+});
+
+test("a key that a provider echoes is redacted, though only the model object knew it", async () => {
+  const { error } = await run(refusing(401, "Incorrect API key: sk-ant-api03-0123456789abcdef"));
+  expect(error.message).toContain("Incorrect API key: [redacted]");
+});
+
+test("a server's failure is retried whatever its text says, and a refused prompt names the way out", async () => {
+  expect(await run(refusing(503, "context length service is down"))).toMatchObject({
+    error: { code: "model_error" },
+    usage: { requests: 5 },
+  });
+  expect((await run(refusing(400, "unsupported media type"))).error.message).toContain(
+    "thread.fork",
+  );
+});

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import Sqlite from "better-sqlite3";
 import { listJobs, openThread, unwrap } from "teamlog";
@@ -13,6 +13,7 @@ const lastLine = ({ stdout }) => JSON.parse(stdout.trim().split("\n").at(-1));
 async function stalledAt(place) {
   const path = tempFile();
   const effects = `${path}.effects`;
+  writeFileSync(effects, "");
   const first = program("refunds", path, effects, "run", place);
   const id = await first.nextLine();
   expect(await first.nextLine()).toBe("stalled");
@@ -174,4 +175,33 @@ test("new input behind a crashed external call waits, and joins the conversation
     "assistant",
   ]);
   expect(keys).toHaveLength(1);
+});
+
+test("a job that is cancelled just after a crash ends, without anybody resuming it", async () => {
+  const { thread, store } = await crashedAfterEffect("external");
+  unwrap(await unwrap(await openThread(store, thread)).cancel());
+  expect((await listJobs(store)).items).toMatchObject([{ status: "cancelled" }]);
+});
+
+test("an unreadable event in one team fails no other team that shares its commit", async () => {
+  const path = tempFile();
+  const store = openStore(path);
+  const held = gate();
+  const waiting = scripted("lead", () => held.pass().then(() => say("done")), { team: [] });
+  const [damaged, healthy] = await Promise.all([1, 2].map(() => waiting.submit("Go.", { store })));
+  const { position } = await damaged.team.status();
+  const values =
+    "team, position + 1, stream, seq + 1, 'time_travel', version, time, actor, member, job, cause, hash, data";
+  query(
+    path,
+    `insert into events select ${values} from events where team = ? and position = ?`,
+    damaged.team.id,
+    position,
+  );
+  query(path, "update teams set position = position + 1 where id = ?", damaged.team.id);
+  held.open();
+  expect(await Promise.allSettled([damaged.result, healthy.result])).toMatchObject([
+    { reason: { code: "format_too_new" } },
+    { value: { status: "completed" } },
+  ]);
 });

@@ -107,14 +107,15 @@ describe("cancel", () => {
       "tells how it went",
       (_attempt, signal) => untilAborted(signal).catch(() => "paid"),
       { output: "paid" },
+      "completed",
     ],
-    ["says nothing", never, { error: { code: "unknown_outcome" } }],
-  ])("waits out the grace of an external call that %s", async (_how, behave, recorded) => {
+    ["says nothing", never, { error: { code: "unknown_outcome" } }, "parked"],
+  ])("waits out the grace of an external call that %s", async (_how, behave, recorded, next) => {
     const { lead, started, keys } = team("external", behave);
     const { thread, team: handle, result } = await lead.submit("Go.", { store: openStore() });
     await started;
     await thread.cancel();
-    expect((await lead.run("Next.", { thread })).status).toBe("completed");
+    expect((await lead.run("Next.", { thread })).status).toBe(next);
     expect((await result).status).toBe("cancelled");
     expect(ofType(await allEvents(handle), "tool_result")[0]).toMatchObject({
       member: "ann",
@@ -247,6 +248,55 @@ describe("an unknown outcome", () => {
       "completed",
     ]);
     expect(keys).toHaveLength(1);
+  });
+
+  test("is given up by whoever cancels the parked job", async () => {
+    const { lead, thread, team } = await parked();
+    await thread.cancel();
+    expect((await team.status()).pending).toEqual([]);
+    expect((await lead.run("Next.", { thread })).status).toBe("completed");
+  });
+
+  /** A leader that fails while its member's payment hangs. */
+  function failing(name) {
+    const paying = gate();
+    const ann = scripted("ann", [call("pay", { cents: 5 })], {
+      tools: [anyTool("pay", "external", () => paying.open() ?? never(), { graceMs: 10 })],
+    });
+    return scripted(
+      name,
+      ({ step, messages }) => {
+        if (step === 0) return call("start", { member: "ann", task: "Pay." });
+        return userTexts(messages).includes("Next.")
+          ? say("ok")
+          : paying.pass().then(() => Promise.reject(new Error("boom")));
+      },
+      { team: [ann] },
+    );
+  }
+
+  test("outlasts a job that fails, holds up new input, and once settled is told to the lead", async () => {
+    const lead = failing("lead");
+    const { status, team, thread } = await lead.run("Go.", { store: openStore() });
+    const { pending } = await team.status();
+    expect([status, pending]).toMatchObject(["failed", [{ member: "ann", tool: "pay" }]]);
+    expect(await lead.run("Next.", { thread })).toMatchObject({ status: "parked", pending });
+    unwrap(await thread.settle(pending[0].id, { ran: true, result: "receipt 7" }));
+    expect((await lead.resume({ thread })).output).toBe("ok");
+    expect(userTexts(await thread.messages()).at(-1)).toMatch(
+      /^<notice>.*pay\({"cents":5}\) of ann .* ran: receipt 7/s,
+    );
+    expect((await team.status()).pending).toEqual([]);
+  });
+
+  test("below a leader that fails parks the job, before the lead can have the work done again", async () => {
+    const lead = scripted("lead", [call("ask", { member: "middle", task: "Pay." }), say("done")], {
+      team: [failing("middle")],
+    });
+    const { pending, thread } = await lead.run("Go.", { store: openStore() });
+    unwrap(await thread.settle(pending[0].id, { ran: false }));
+    expect((await lead.resume({ thread })).output).toBe("done");
+    expect(toolOutputs(await thread.messages())).toEqual([expect.stringMatching(/^task_failed/)]);
   });
 
   test("does not stop other members, and can be settled while they work", async () => {

@@ -12,6 +12,7 @@ import {
   statusWhere,
   toolOutputs,
   untilAborted,
+  userTexts,
 } from "../support/agents.ts";
 import { openStore } from "../support/stores.ts";
 
@@ -281,4 +282,37 @@ test("an ask that would close a loop of waits is refused, so the job ends", asyn
     delegating("lead", ask("ann"), { team: [asking("ann", "bob"), asking("bob", "ann")] }),
   );
   expect(await outputsOf(result)).toEqual([expect.stringMatching(/^ask_loop: Every lane of ann/)]);
+});
+
+test("turns that results wake the lead for do not count against maxSteps", async () => {
+  const team = [{ agent: answering("ann", "ok"), lanes: 1 }];
+  const { status, usage } = await run(
+    delegating("lead", Array(10).fill(start("ann")), { team, maxSteps: 2 }),
+  );
+  expect([status, usage.byMember.lead.requests]).toEqual(["completed", 12]);
+});
+
+test("after a job is stopped, the lead's thread knows what became of each task", async () => {
+  const [slow, leadThinks] = [gate(), gate()];
+  const lead = scripted(
+    "lead",
+    ({ step, messages }) => {
+      if (step === 0) return [start("ann"), start("bob")];
+      return userTexts(messages).at(-1) === "Next." ? say("ok") : leadThinks.pass();
+    },
+    { team: [answering("ann", "ANSWER"), gated("bob", slow)] },
+  );
+  const controller = new AbortController();
+  const { team, thread, result } = await lead.submit("Go.", {
+    store: openStore(),
+    signal: controller.signal,
+  });
+  await statusWhere(team, ({ tasks }) => tasks.completed === 1);
+  controller.abort();
+  await result;
+  expect((await lead.run("Next.", { thread })).output).toBe("ok");
+  expect(mailIn(await thread.messages())).toMatchObject([
+    { from: "ann", body: "ANSWER" },
+    { from: "bob", kind: "error", body: expect.stringMatching(/^cancelled/) },
+  ]);
 });

@@ -65,7 +65,7 @@ test("a failure shrinks to a short history, and its seed repeats it", async () =
   const error = await failureOf(options);
   expect(error).toBeInstanceOf(HistoryError);
   expect(error.message).toMatch(
-    /^The property fails in history \d+ of 300, shrunk from \d+ to \d+ events\..*pay\("id":"b"\).*seed: \d+`\.$/s,
+    /^The property fails in history \d+ of 300, shrunk from \d+ to \d+ events\..*pay\(id: "b"\).*seed: \d+`\.$/s,
   );
   expect([
     error.history.faults,

@@ -169,3 +169,31 @@ test("results are bounded, and say when they were cut", async () => {
   ]);
   expect(shown).toMatchObject({ totalLines: 100, nextLine: 51 });
 });
+
+test("parentheses in a pattern are part of a name, and a pattern that could take ages is refused", async () => {
+  const folder = folderWith({ "app/(auth)/page.tsx": "", "a.ts": "", "b.md": "" });
+  expect(
+    await use(folder, [
+      glob("app/(auth)/**"),
+      glob("{*.ts,*.md,*.js,*.py}"),
+      glob("*a*a*a*a*a*a*a*b"),
+      glob("{*a,b}{*a,b}{*a,b}{*a,b}"),
+    ]),
+  ).toMatchObject([
+    { files: ["app/(auth)/page.tsx"] },
+    { files: ["a.ts", "b.md"] },
+    expect.stringContaining("too many wildcards"),
+    expect.stringContaining("too many wildcards"),
+  ]);
+});
+
+test("every usual home of secrets is refused, and code that is named like one is not", async () => {
+  const secret = [".envrc", "prod.env", ".env-local", ".git/config"];
+  const folder = folderWith(Object.fromEntries([...secret, "env.ts"].map((path) => [path, "KEY"])));
+  expect(
+    await use(
+      folder,
+      [...secret, "env.ts"].map((path) => read(path)),
+    ),
+  ).toMatchObject([...secret.map(() => expect.stringContaining("secrets")), { text: "KEY" }]);
+});

@@ -64,9 +64,10 @@ export const moment = z
 
 /** Runs an audit. It never creates a store, and a damaged event is its result, not an exception. */
 export async function auditing<T>(
-  { host: { log } }: Store,
+  store: Store,
   work: (log: Log) => Promise<Result<T, AuditFailure>>,
 ): Promise<Result<T, AuditFailure>> {
+  const { log } = store.host;
   const { backend } = log.storage;
   if (!backend.exists())
     return refuse("not_found", `There is no store at ${backend.location}. Check the path.`);

@@ -5,7 +5,11 @@ import { ok, type Result } from "../../base/result.ts";
 import type { Log } from "../../events/log/log.ts";
 import type { Reader } from "../../events/log/reader.ts";
 import { DEFAULT_PRINCIPAL } from "../../events/values.ts";
-import { archive as archiveCommand, threadsInUse } from "../decide/commands/archive.ts";
+import {
+  archive as archiveCommand,
+  hasOpenWork,
+  threadsInUse,
+} from "../decide/commands/archive.ts";
 import { execute } from "../decide/commands/command.ts";
 import { endOfTeam } from "../store/find.ts";
 import type { OpenTeam } from "../store/open-team.ts";
@@ -86,7 +90,7 @@ async function lastTimeOf({ db }: Reader, stream: string): Promise<number> {
 async function choose({ session }: OpenTeam, candidates: readonly string[], before: number) {
   const { position, isOver, inUse } = await session.view((state) => ({
     position: state.head.position,
-    isOver: Object.keys(state.team.jobs).length === 0 && state.head.time < before,
+    isOver: !hasOpenWork(state) && state.head.time < before,
     inUse: threadsInUse(state),
   }));
   if (isOver) return { position, threads: undefined };

@@ -2,6 +2,7 @@
 import { ok, type Result } from "../../base/result.ts";
 import { describeIssues, messageOf } from "../../base/text.ts";
 import { BadEvent, corruption } from "../../events/log/bad-event.ts";
+import { isArchived } from "../../events/log/rows.ts";
 import type { EventRow } from "../../events/log/tables.ts";
 import type { Principal } from "../../events/values.ts";
 import { noSuchTeam } from "../store/find.ts";
@@ -143,6 +144,8 @@ export async function checkExport(
 ): Promise<Result<HistoryCheck, AuditFailure>> {
   const reader = new ExportReader(expectations);
   const passed: EventRow[] = [];
+  /** By stream: its first event without data, which only a later line can show to be damage. */
+  const removals = new Map<string, { position: number; line: number }>();
   let line = 0;
   try {
     for await (const texts of splitLines(source)) {
@@ -151,6 +154,8 @@ export async function checkExport(
         // This drops a byte order mark too.
         const trimmed = text.trim();
         const row = trimmed === "" ? undefined : reader.add(trimmed);
+        if (row && isArchived(row.data) && !removals.has(row.stream))
+          removals.set(row.stream, { position: row.position, line });
         if (row === undefined || passed.push(row) < EVENTS_PER_REPORT) continue;
         await onRows?.(passed);
         passed.length = 0;
@@ -164,6 +169,9 @@ export async function checkExport(
       ? noSuchTeam(history.head.team)
       : ok(history);
   } catch (thrown) {
-    return { ok: false, error: failureAt(line, thrown) };
+    const removal = [...removals.values()].find(
+      ({ position }) => thrown instanceof BadEvent && position === thrown.position,
+    );
+    return { ok: false, error: failureAt(removal?.line ?? line, thrown) };
   }
 }

@@ -8,7 +8,7 @@ import { readConversation, type Witness } from "../../projections/conversation.t
 import {
   asGivenTo,
   definitionText,
-  extendDigest,
+  extendPrompt,
   type PromptMessage,
   withSystem,
 } from "../../reducers/prompt.ts";
@@ -46,13 +46,13 @@ function digestChecker(reader: Reader): Witness {
   let digest = "";
   return async (event, messages) => {
     if (event.type === "thread_opened") {
-      if (event.data.fork) digest = sha256(JSON.stringify(messages));
+      if (event.data.fork) digest = extendPrompt("", "", messages).digest;
       return;
     }
     const definition =
       definitions.get(event.data.prompt) ?? (await readDefinition(reader, event)).digest;
     definitions.set(event.data.prompt, definition);
-    digest = extendDigest(digest, definition, JSON.stringify(messages));
+    digest = extendPrompt(digest, definition, messages).digest;
     if (digest !== event.data.digest)
       throw corruption(event, "has another digest than the conversation before it");
   };

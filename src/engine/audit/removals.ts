@@ -6,6 +6,9 @@ export class Removals {
   /** By stream: the first event without data that nothing has explained so far. */
   readonly #unexplained = new Map<string, number>();
 
+  /** The threads that have data which archiving would have removed. */
+  readonly #intact = new Set<string>();
+
   /** The first that is unexplained, once the log has ended. */
   get first(): number | undefined {
     const [first] = this.#unexplained.values();
@@ -16,6 +19,8 @@ export class Removals {
   see(event: LogEvent): number | undefined {
     const unexplained = this.#unexplained;
     if (event.type === "archived") return this.#seeRemoval(event);
+    if (event.stream !== event.team && !KEPT_OF_THREAD.has(event.type))
+      this.#intact.add(event.stream);
     if (unexplained.size === 0) return undefined;
     if (event.type === "team_archived") unexplained.clear();
     if (event.type === "threads_archived")
@@ -32,6 +37,7 @@ export class Removals {
   #seeRemoval({ team, stream, position, data }: LogEvent<"archived">): number | undefined {
     const isWholeTeam = stream === team || this.#unexplained.has(team);
     if ((isWholeTeam ? KEPT_OF_TEAM : KEPT_OF_THREAD).has(data.type)) return position;
+    if (this.#intact.has(stream)) return position;
     const owner = isWholeTeam ? team : stream;
     if (!this.#unexplained.has(owner)) this.#unexplained.set(owner, position);
     return undefined;

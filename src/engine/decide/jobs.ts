@@ -4,16 +4,16 @@ import type { UserPart } from "../../events/content.ts";
 import { ENGINE, personActor } from "../../events/event.ts";
 import { jobId } from "../../events/ids.ts";
 import type { Principal } from "../../events/values.ts";
-import { pendingIn, runsUnder } from "../../projections/pending.ts";
+import { pendingUnder } from "../../projections/pending.ts";
 import { jobIn, runsOf, taskIn, threadIn } from "../../reducers/lookup.ts";
-import { phaseOf } from "../../reducers/phase.ts";
+import { isExternalInFlight, phaseOf } from "../../reducers/phase.ts";
 import type { Job, State } from "../../reducers/state.ts";
 import { byEngine, type Decision, type Origin } from "./decision.ts";
 import { createTask, openThread } from "./queueing.ts";
 import { alignRoster } from "./roster.ts";
 import { endWhatIsOver } from "./scheduler/endings.ts";
 import type { Staff } from "./staff.ts";
-import { interruptRequest, isExternalInFlight, recordUnknownOutcome } from "./steps.ts";
+import { interruptRequest, recordUnknownOutcome } from "./steps.ts";
 
 export interface Submission {
   readonly content: UserPart[];
@@ -52,6 +52,14 @@ export function submit(decision: Decision, staff: Staff, submission: Submission)
 
   const job = jobId(team.id, team.counts.jobs + 1);
   const origin = { actor: personActor(principal), member: staff.lead, job, cause: null };
+  if (
+    submission.thread !== undefined &&
+    pendingUnder(decision.state, submission.thread).length === 0
+  ) {
+    // Before the input, so that the conversation tells of the old job's end first.
+    for (const earlier of threadIn(decision.state, submission.thread).jobs)
+      cancelJob(decision, earlier, origin.actor, null);
+  }
   if (head.position === 0) decision.record("team_created", { tenant: principal.tenant }, origin);
   alignRoster(decision, staff, origin);
   const thread = submission.thread ?? openThread(decision, { member: staff.lead }, origin);
@@ -71,8 +79,8 @@ export function canGoOn(state: State, id: string): boolean {
   const job = jobIn(state, id);
   const { jobs } = threadIn(state, job.thread);
   if (jobs.at(-1) !== id) return false;
-  // Going on would cancel the earlier jobs, and so bury a question that only a person can answer.
-  if (jobs.length > 1) return pendingIn(state, runsUnder(state, job.thread)).length === 0;
+  // New input could have the model repeat a call whose outcome is unknown.
+  if (job.epoch === 0) return pendingUnder(state, job.thread).length === 0;
   if (job.status !== "parked") return true;
   const runs = runsOf(state, id);
   return runs.length === 0 || runs.some((run) => phaseOf(state, run) !== "waiting");

@@ -1,7 +1,12 @@
 /** Giving new tasks, messages and threads their ids, and recording them. */
+
+import { type Json, own } from "../../base/json.ts";
 import { excerpt } from "../../base/text.ts";
 import type { EventData } from "../../events/event.ts";
 import { messageId, taskId, threadId } from "../../events/ids.ts";
+import { jobIn } from "../../reducers/lookup.ts";
+import { bodyText } from "../../reducers/mail.ts";
+import type { Task } from "../../reducers/state.ts";
 import type { Decision, Origin } from "./decision.ts";
 
 const SUBJECT_LENGTH = 120;
@@ -15,6 +20,19 @@ export function createTask(
   const subject = excerpt(details.subject, SUBJECT_LENGTH);
   decision.record("task_created", { ...details, task, subject }, origin);
   return task;
+}
+
+/** Gives an idle member a task for a message, on the thread that it last used in the job. */
+export function wake(
+  decision: Decision,
+  assignee: string,
+  body: Json,
+  parent: Task,
+  origin: Origin,
+): string {
+  const thread = own(jobIn(decision.state, parent.job).restingThreads, assignee);
+  const details = { job: parent.job, assignee, subject: bodyText(body), parent: parent.id };
+  return createTask(decision, thread === undefined ? details : { ...details, thread }, origin);
 }
 
 export function postMessage(

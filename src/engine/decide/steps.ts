@@ -127,8 +127,3 @@ export function recordUnknownOutcome(
     byReply(decision.state, run),
   );
 }
-
-/** Whether the call may be having an effect that must never be repeated. */
-export function isExternalInFlight(call: Call): boolean {
-  return call.status === "started" && call.effect === "external";
-}

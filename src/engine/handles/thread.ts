@@ -7,12 +7,10 @@ import type { Reader } from "../../events/log/reader.ts";
 import type { ThreadRow } from "../../events/log/tables.ts";
 import { DEFAULT_PRINCIPAL, type Principal } from "../../events/values.ts";
 import { readConversation } from "../../projections/conversation.ts";
-import { jobIn } from "../../reducers/lookup.ts";
-import { cancel, jobsOfThread } from "../decide/commands/cancel.ts";
 import { execute } from "../decide/commands/command.ts";
 import { settle } from "../decide/commands/settle.ts";
+import { cancelThread } from "../jobs/cancel.ts";
 import { forkThread } from "../jobs/fork.ts";
-import { liveLease } from "../jobs/lease.ts";
 import { findThread } from "../store/find.ts";
 import type { OpenTeam } from "../store/open-team.ts";
 import type { Store } from "../store/store.ts";
@@ -37,18 +35,6 @@ const eventRange = z.strictObject({
 });
 
 const forkPoint = z.strictObject({ at: eventPosition.optional() });
-
-async function expiredLeases(
-  team: OpenTeam,
-  thread: string,
-): Promise<Array<{ job: string; epoch: number }>> {
-  const jobs = await team.session.view((state) =>
-    jobsOfThread(state, thread).map((job) => ({ job, epoch: jobIn(state, job).epoch })),
-  );
-  const expired = [];
-  for (const held of jobs) if ((await liveLease(team, held.job)) === undefined) expired.push(held);
-  return expired;
-}
 
 /** One conversation with a model. A lead's handle answers for its members too. */
 export class Thread {
@@ -79,10 +65,9 @@ export class Thread {
 
   /** Ends the unfinished job for good, from any process. With none, it does nothing. */
   cancel(): Promise<Result<void>> {
-    return this.#act(async (team, { id }, principal) => {
-      const input = { thread: id, expired: await expiredLeases(team, id) };
-      return team.session.decide((decision) => execute(cancel, decision, { principal }, input));
-    });
+    return this.#act((team, { id }, principal) =>
+      cancelThread(this.#scope.store.host, team, id, principal),
+    );
   }
 
   /** Answers an `unknown_outcome`. A parked job then goes on with `resume`. */

@@ -1,8 +1,8 @@
-import { sha256 } from "../../base/digest.ts";
 import { type Result, refuse } from "../../base/result.ts";
 import type { ThreadRow } from "../../events/log/tables.ts";
 import type { Principal } from "../../events/values.ts";
 import { inheritance, readConversation } from "../../projections/conversation.ts";
+import { extendPrompt } from "../../reducers/prompt.ts";
 import { estimateTokens } from "../decide/charges.ts";
 import { execute } from "../decide/commands/command.ts";
 import { fork } from "../decide/commands/fork.ts";
@@ -26,13 +26,13 @@ export async function forkThread(
       `Thread ${id} has no state at position ${at}. Give the position of one of its events.`,
     );
   }
-  const inherited = JSON.stringify(inheritance(conversation));
+  const { digest, characters } = extendPrompt("", "", inheritance(conversation));
   const point = {
     thread: id,
     at: position,
-    digest: sha256(inherited),
+    digest,
     replies,
-    tokens: estimateTokens(inherited.length),
+    tokens: estimateTokens(characters),
   };
   return session.decide((decision) =>
     execute(fork, decision, { principal }, { member, fork: point, readAt }),

@@ -49,7 +49,7 @@ function storedSize(part: InputPart): number {
 }
 
 function stored(part: InputPart): UserPart {
-  if (part.type === "text") return part;
+  if (part.type === "text") return { type: "text", text: part.text.toWellFormed() };
   return {
     ...part,
     data: typeof part.data === "string" ? part.data : Buffer.from(part.data).toString("base64"),

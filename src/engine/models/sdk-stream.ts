@@ -144,7 +144,7 @@ export class ReplyCollector {
     if (reason === "stop" || reason === "tool-calls")
       return { ok: true, parts: this.#parts, usage };
     const final = FINAL_ENDINGS.get(reason ?? "");
-    const message = `The stream ended before the reply was whole (finish reason: ${reason ?? "none"}).`;
+    const message = `The stream ended before the reply was whole (finish reason: ${reason ?? "none"}). If it always does, check the base URL.`;
     return {
       ok: false,
       error: final ?? { code: "model_error", message },

@@ -100,10 +100,11 @@ export class TeamSession implements Writer {
   }
 
   succeeded(): void {
+    const hasGrown = this.#written.position > this.#position;
     this.#position = this.#written.position;
     for (const proposal of this.#pending.splice(0, this.#written.count)) proposal.accept();
     for (const participant of this.participants) participant.afterCommit();
-    this.log.hints.notify(this.team, "here");
+    if (hasGrown) this.log.hints.notify(this.team, "here");
   }
 
   failed(error: unknown): void {

@@ -113,7 +113,13 @@ export async function attemptCall(
   if (effect !== "external")
     return reason === timeout ? finish({ ok: false, error: timeout }) : undefined;
   const late = await withinGrace(workplace, tool.graceMs, invocation);
-  return late
-    ? finish(late)
-    : (decision) => recordUnknownOutcome(decision, run, call.id, reason.message);
+  if (late === undefined)
+    return (decision) => recordUnknownOutcome(decision, run, call.id, reason.message);
+  if (late.ok) return finish(late);
+  return finish(
+    refuse(
+      late.error.code,
+      `${late.error.message} (The call was cut off, and may have had its effect: check before you repeat it.)`,
+    ),
+  );
 }

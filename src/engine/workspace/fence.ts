@@ -4,8 +4,13 @@ import { basename, isAbsolute, relative, resolve, sep } from "node:path";
 import { quote } from "../../base/text.ts";
 
 const DEFAULT_STORE_FOLDER = ".threads";
-/** `.env` and `.env.local` hold secrets; `.env.example` and its like are meant to be read. */
-const ENV_FILE = /^\.env(?!\.(example|sample|template)$)(\..*)?$/i;
+/** `.env`, `.env.local` and `prod.env` hold secrets; `.env.example` and its like are meant to be read. */
+const ENV_FILE = /^\.env(?!\.(example|sample|template)$)(rc|[._-].*)?$|\.env$/i;
+
+function holdsSecrets(path: string): boolean {
+  // The address of a git remote often has a token in it.
+  return ENV_FILE.test(basename(path)) || path.endsWith(`${sep}.git${sep}config`);
+}
 
 export class Fence {
   /** The workspace's folder, with symlinks resolved. */
@@ -21,7 +26,10 @@ export class Fence {
 
   static async around(folder: string, storeFiles: readonly string[]): Promise<Fence> {
     const existing = await Promise.all(storeFiles.map((file) => realpath(file).catch(() => file)));
-    return new Fence(folder, await realpath(folder), existing);
+    const root = await realpath(folder).catch(() => {
+      throw new Error(`The workspace's folder, ${quote(folder)}, does not exist.`);
+    });
+    return new Fence(folder, root, existing);
   }
 
   /** The real path of an existing file or folder. Throws the reason if the tools may not reach it. */
@@ -39,7 +47,7 @@ export class Fence {
     ) {
       throw new Error(`${quote(path)} is part of a teamlog store, which tools never touch.`);
     }
-    if (ENV_FILE.test(basename(real)) || ENV_FILE.test(basename(named))) {
+    if (holdsSecrets(real) || holdsSecrets(named)) {
       throw new Error(`${quote(path)} may hold secrets, so tools do not read it.`);
     }
     return real;

@@ -13,6 +13,19 @@ export interface Listed {
   readonly real: string;
 }
 
+/** Each wildcard in a name multiplies the time that a mismatch takes, during which no job moves. */
+function isTooCostly(pattern: string): boolean {
+  const wildcards = (text: string): number => text.match(/\*+/g)?.length ?? 0;
+  const parts = pattern
+    .replace(/\{[^{}]*\}/g, (choice) => "*x".repeat(Math.max(...choice.split(",").map(wildcards))))
+    .split("/");
+  return (
+    pattern.length > 500 ||
+    wildcards(parts.join("/")) > 6 ||
+    parts.some((part) => wildcards(part) > 3)
+  );
+}
+
 /** The reachable files that match a pattern, in order of their paths. */
 export async function* listFiles(
   fence: Fence,
@@ -22,7 +35,11 @@ export async function* listFiles(
   if (/(^|[/{,])\.\.($|[/},])|[{,]\//.test(pattern)) throw outside(pattern);
   if (isAbsolute(pattern))
     throw new Error(`Give a pattern relative to the workspace, such as "src/**/*.ts".`);
+  if (isTooCostly(pattern))
+    throw new Error(`The pattern ${quote(pattern)} has too many wildcards. Simplify it.`);
   const { glob } = await import("tinyglobby");
+  // Folders such as "(auth)" are common, and groups in a pattern can backtrack without end.
+  const literalParentheses = pattern.replace(/\\?([()|])/g, "\\$1");
   const options = {
     cwd: fence.root,
     dot: true,
@@ -30,7 +47,7 @@ export async function* listFiles(
     ignore: NEVER_LISTED,
     signal,
   };
-  for (const path of (await glob(pattern, options)).sort()) {
+  for (const path of (await glob(literalParentheses, options)).sort()) {
     signal.throwIfAborted();
     const real = await fence.resolve(path).catch(() => undefined);
     if (real !== undefined) yield { path, real };

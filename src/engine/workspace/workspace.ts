@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { z } from "zod";
+import { parseOptions } from "../../base/options.ts";
 import { excerpt } from "../../base/text.ts";
 import { type Tool, tool } from "../tools/tool.ts";
 import { Fence } from "./fence.ts";
@@ -105,5 +106,6 @@ function grep(folder: string): Tool {
 
 /** The read-only tools `read`, `glob` and `grep`, which cannot reach outside the folder. */
 export function workspace(folder: string): Tool[] {
-  return [read, glob, grep].map((define) => define(resolve(folder)));
+  const root = resolve(parseOptions("workspace()", z.string("give the path of a folder"), folder));
+  return [read, glob, grep].map((define) => define(root));
 }

@@ -1,4 +1,5 @@
 import type { Runtime } from "../../base/runtime.ts";
+import { BadEvent } from "./bad-event.ts";
 import type { Reader } from "./reader.ts";
 
 /** Something with writes to make. Each turn calls `gather`, `write`, and one of the last two. */
@@ -44,11 +45,18 @@ export class GroupCommit {
 
   async #commit(): Promise<void> {
     for (const writer of this.#waiting) writer.gather();
-    const writers = [...this.#waiting];
+    const writers = new Set(this.#waiting);
     this.#waiting.clear();
     try {
       await this.#transact(async (transaction) => {
-        for (const writer of writers) await writer.write(transaction);
+        for (const writer of writers) {
+          await writer.write(transaction).catch((error) => {
+            // A team meets a bad event when it reads, before it writes. That is no reason to fail the others.
+            if (!(error instanceof BadEvent)) throw error;
+            writers.delete(writer);
+            writer.failed(error);
+          });
+        }
       });
     } catch (error) {
       for (const writer of writers) writer.failed(error);

@@ -9,10 +9,26 @@ import { validateInput } from "../../engine/turn/tool-step.ts";
 import { ENGINE, type EventOf, type LogEvent } from "../../events/event.ts";
 import { Narrator } from "../../projections/narration.ts";
 import { reduce } from "../../reducers/fold.ts";
-import { memberIn, tasksOf, threadIn } from "../../reducers/lookup.ts";
+import { jobIn, memberIn, taskIn, tasksOf, threadIn } from "../../reducers/lookup.ts";
 import { emptyState, type State } from "../../reducers/state.ts";
 import { callIn } from "../../reducers/thread.ts";
 import { type Difference, isSameEvent, promptDifference } from "./difference.ts";
+
+const ENDINGS: ReadonlySet<string> = new Set([
+  "task_stopping",
+  "call_unsettled",
+  "run_ended",
+  "task_ended",
+  "job_ended",
+]);
+const ALWAYS_SCHEDULED: ReadonlySet<string> = new Set([
+  ...ENDINGS,
+  "message_sent",
+  "message_received",
+  "run_started",
+  "prompt_defined",
+  "model_request",
+]);
 
 /** Results that the scheduler does not decide from a definition, though the call was for a team tool. */
 const GIVEN_RESULTS = new Set(["invalid_input", "cancelled", "unknown_outcome"]);
@@ -100,7 +116,7 @@ export class Understudy {
         return this.#crew.isTeam && teamTool(tool) !== undefined && !isGiven;
       }
       default:
-        return SCHEDULED.has(event.type);
+        return ALWAYS_SCHEDULED.has(event.type);
     }
   }
 
@@ -118,8 +134,8 @@ export class Understudy {
     state.head = head;
 
     const decision = new Decision(state, time);
-    if (type === "run_ended" || type === "task_ended" || type === "task_stopping")
-      endWhatIsOver(decision, this.#job);
+    const isStopping = taskIn(state, jobIn(state, this.#job).rootTask).stopping !== null;
+    if (isStopping || ENDINGS.has(type)) endWhatIsOver(decision, this.#job);
     if (decision.entries.length === 0) advance(decision, this.#staff, this.#job);
     return decision.entries.map(({ event }) => event);
   }
@@ -192,14 +208,3 @@ export class Understudy {
     return { kind: "event", summary, recorded, today };
   }
 }
-
-const SCHEDULED: ReadonlySet<string> = new Set([
-  "message_sent",
-  "message_received",
-  "run_started",
-  "run_ended",
-  "task_ended",
-  "job_ended",
-  "prompt_defined",
-  "model_request",
-]);

@@ -20,7 +20,7 @@ class Shrinker {
     this.best = failed;
   }
 
-  /** Has fast-check shrink one part, keeping each version that fails alike and is no longer. */
+  /** Has fast-check shrink one part, keeping each version that fails alike, with fewer faults or else no more events. */
   async shrink<T>(
     arbitrary: Arbitrary<T>,
     from: Parameters<[T]>,
@@ -36,11 +36,10 @@ class Shrinker {
         input,
         plannedChooser({ ...plan, ...changed }),
       );
-      if (
-        trial.verdict?.rule !== verdict?.rule ||
-        trial.history.events.length > history.events.length
-      )
-        return true;
+      const growth =
+        trial.history.faults.length - history.faults.length ||
+        trial.history.events.length - history.events.length;
+      if (trial.verdict?.rule !== verdict?.rule || growth > 0) return true;
       this.best = trial;
       return false;
     };
@@ -86,8 +85,9 @@ export async function shrink(fc: FastCheck, setup: Setup, failed: Trial): Promis
   const { input } = setup.scenario;
   if (isArbitrary(input))
     await shrinker.shrink(input, { seed: failed.history.seed }, (value) => ({ input: value }));
-  for (let length = Number.POSITIVE_INFINITY; shrinker.best.history.events.length < length; ) {
-    length = shrinker.best.history.events.length;
+  const size = ({ history }: Trial): string => `${history.faults.length} ${history.events.length}`;
+  for (let before = ""; size(shrinker.best) !== before; ) {
+    before = size(shrinker.best);
     await shrinker.shrinkPlan();
   }
   // Played once more, so that its store holds it and not the last attempt.

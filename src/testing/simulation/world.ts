@@ -34,6 +34,8 @@ export class World {
   readonly #running = new Set<Running>();
   readonly #onQuiet: Array<() => void> = [];
   #sleepers = 0;
+  #lastActionAt = this.clock.now;
+  #lastHangAt = this.clock.now;
 
   constructor(chooser: Chooser) {
     this.#chooser = chooser;
@@ -73,11 +75,10 @@ export class World {
 
   /** Plays until `isOver`. `onStep` is called between actions, when all that the last one began has settled. */
   async play(isOver: () => boolean, onStep: (step: number) => Promise<void>): Promise<void> {
-    let idleSince = this.clock.now;
     await drainMicrotasks();
     for (let step = 0; !isOver(); await drainMicrotasks()) {
       if (this.#waiting.length === 0) {
-        await this.#idle(idleSince);
+        await this.#idle();
         continue;
       }
       if (step >= MOST_STEPS) throw new Stuck(`it is still going after ${MOST_STEPS} steps`);
@@ -85,18 +86,22 @@ export class World {
       action?.run();
       await drainMicrotasks();
       await onStep(step++);
-      idleSince = this.clock.now + STEP_MS;
-      while (this.clock.ringNext(idleSince)) await drainMicrotasks();
+      const stepEnd = this.clock.now + STEP_MS;
+      this.#lastActionAt = stepEnd;
+      while (this.clock.ringNext(stepEnd)) await drainMicrotasks();
     }
   }
 
-  async #idle(since: number): Promise<void> {
+  async #idle(): Promise<void> {
     if (await this.#waitForRealWork()) return;
     const resolve = this.#onQuiet.shift();
     if (resolve) return resolve();
-    const hangs = [...this.#running].some(({ isAwaited }) => isAwaited());
-    if (!this.clock.ringNext(since + (hangs ? LONGEST_HANG_MS : LONGEST_IDLE_MS)))
-      throw new Stuck("nothing more happens");
+    if ([...this.#running].some(({ isAwaited }) => isAwaited())) this.#lastHangAt = this.clock.now;
+    const limit = Math.min(
+      Math.max(this.#lastActionAt, this.#lastHangAt) + LONGEST_IDLE_MS,
+      this.#lastActionAt + LONGEST_HANG_MS,
+    );
+    if (!this.clock.ringNext(limit)) throw new Stuck("nothing more happens");
   }
 
   /** Says whether user code that was waiting on real I/O has moved. */

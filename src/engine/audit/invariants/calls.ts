@@ -1,4 +1,4 @@
-import { extendDigest } from "../../../reducers/prompt.ts";
+import { extendPrompt } from "../../../reducers/prompt.ts";
 import type { Invariant } from "./invariant.ts";
 
 export function everyCallHasOneResult(): Invariant {
@@ -71,7 +71,7 @@ export function promptsMatchTheirDigests(): Invariant {
     const prompt = team.members[event.member ?? ""]?.prompt;
     if (thread === undefined || prompt?.position !== event.data.prompt)
       return "it names no prompt in force";
-    const digest = extendDigest(thread.digest, prompt.digest, JSON.stringify(thread.unsent));
+    const { digest } = extendPrompt(thread.digest, prompt.digest, thread.unsent);
     return digest !== event.data.digest && "its conversation has another digest";
   };
 }

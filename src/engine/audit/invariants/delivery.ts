@@ -2,13 +2,22 @@ import type { EventOf } from "../../../events/event.ts";
 import { EVERYONE } from "../../../events/values.ts";
 import type { Invariant } from "./invariant.ts";
 
+interface Sent {
+  readonly to: string;
+  readonly isResult: boolean;
+  /** It was sent to a task. A broadcast, or a message to an observer, may never be read. */
+  readonly isOwed: boolean;
+  readonly readers: Set<string | null>;
+}
+
 /** The books of one job. */
 class Mailroom {
-  readonly #sent = new Map<string, { readonly to: string; readonly readers: Set<string | null> }>();
+  readonly #sent = new Map<string, Sent>();
   readonly #tasks = new Map<
     string,
     { readonly isAsk: boolean; owesResult: boolean; readonly unread: string[] }
   >();
+  #hasLostWork = false;
 
   open({ data }: EventOf<"task_created">): undefined {
     this.#tasks.set(data.task, {
@@ -28,7 +37,12 @@ class Mailroom {
       // It is delivered as the result of the call that asked, and so never as a message.
       if (reporting.isAsk) return undefined;
     }
-    this.#sent.set(message, { to, readers: new Set() });
+    this.#sent.set(message, {
+      to,
+      isResult: resultOf !== undefined,
+      isOwed: task !== "",
+      readers: new Set(),
+    });
     this.#tasks.get(task)?.unread.push(message);
     return undefined;
   }
@@ -49,15 +63,27 @@ class Mailroom {
     const task = this.#tasks.get(id);
     this.#tasks.delete(id);
     if (status !== "cancelled" && task?.owesResult) return "its result was never sent";
-    if (status !== "completed") return false;
-    return task?.unread[0] && `${task.unread[0]} never reached it`;
+    if (status !== "completed") {
+      this.#hasLostWork = true;
+      return false;
+    }
+    const result = task?.unread.find((message) => this.#sent.get(message)?.isResult);
+    return result && `the result ${result} never reached it`;
+  }
+
+  /** A message may pass to its recipient's next task, but a job in which nothing failed leaves none unread. */
+  end(isAtTaskLimit: boolean): string | false {
+    if (this.#hasLostWork || isAtTaskLimit) return false;
+    const [unread] =
+      [...this.#sent].find(([, { isOwed, readers }]) => isOwed && readers.size === 0) ?? [];
+    return unread !== undefined && `${unread} was never delivered`;
   }
 }
 
 export function messagesArriveOnce(): Invariant {
   const jobs = new Map<string | null, Mailroom>();
 
-  return (event) => {
+  return (event, { team }) => {
     switch (event.type) {
       case "job_created":
         jobs.set(event.job, new Mailroom());
@@ -70,9 +96,11 @@ export function messagesArriveOnce(): Invariant {
         return jobs.get(event.job)?.receive(event);
       case "task_ended":
         return jobs.get(event.job)?.close(event);
-      case "job_ended":
+      case "job_ended": {
+        const mailroom = jobs.get(event.job);
         jobs.delete(event.job);
-        return false;
+        return mailroom?.end((team.jobs[event.data.job]?.tasks ?? 0) >= team.limits.tasks);
+      }
       default:
         return false;
     }

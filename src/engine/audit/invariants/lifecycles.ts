@@ -41,6 +41,7 @@ export function endedWorkNeverChanges(): Invariant {
         return !jobs.has(event.job) && "its job is not open";
       case "thread_opened":
       case "user_input":
+      case "notice_added":
         return false;
       default:
         return (

@@ -20,6 +20,10 @@ export function threadsInUse(state: State): Set<string> {
   );
 }
 
+export function hasOpenWork({ team }: State): boolean {
+  return Object.keys(team.jobs).length + team.unsettled.length > 0;
+}
+
 export const archive: Command<PersonCaller, z.infer<typeof input>, void> = {
   name: "archive",
   description: "Remove the data of a whole team, or of its closed threads, from the log.",
@@ -31,7 +35,7 @@ export const archive: Command<PersonCaller, z.infer<typeof input>, void> = {
     const inUse = threadsInUse(decision.state);
     const hasChanged = threads
       ? team.archivePosition > savedTo || threads.some((id) => inUse.has(id))
-      : head.position !== savedTo || Object.keys(team.jobs).length > 0;
+      : head.position !== savedTo || hasOpenWork(decision.state);
     if (hasChanged || team.archived)
       return refuse("thread_busy", `Team ${team.id} was used meanwhile. Try again later.`);
 

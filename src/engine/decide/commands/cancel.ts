@@ -1,13 +1,17 @@
 import { z } from "zod";
+import { own } from "../../../base/json.ts";
 import { ok } from "../../../base/result.ts";
 import { personActor } from "../../../events/event.ts";
-import { jobIn, runOnThread } from "../../../reducers/lookup.ts";
+import { jobIn, runOnThread, runsOf, threadIn } from "../../../reducers/lookup.ts";
 import type { State } from "../../../reducers/state.ts";
+import type { Decision } from "../decision.ts";
 import { cancelJob, closeAbandonedWork } from "../jobs.ts";
+import { MAY_HAVE_RUN } from "../scheduler/closing.ts";
+import { recordResult } from "../steps.ts";
 import type { Command, PersonCaller } from "./command.ts";
 
 const input = z.object({
-  thread: z.string(),
+  jobs: z.array(z.string()),
   /** The leases that the caller found expired, whose holders will record nothing more. */
   expired: z.array(z.object({ job: z.string(), epoch: z.int() })),
 });
@@ -19,15 +23,26 @@ export function jobsOfThread(state: State, thread: string): readonly string[] {
   return jobs.length === 0 && run ? [run.job] : jobs;
 }
 
+/** Whoever cancels a parked job has been shown its unknown outcomes, and chooses not to settle them. */
+function giveUpOnUnknownOutcomes(decision: Decision, job: string, actor: string): void {
+  for (const run of runsOf(decision.state, job)) {
+    const { calls, replyPosition: cause } = threadIn(decision.state, run.thread);
+    for (const { id } of calls.filter(({ status }) => status === "unknown")) {
+      recordResult(decision, run, id, MAY_HAVE_RUN, { actor, member: run.member, job, cause });
+    }
+  }
+}
+
 export const cancel: Command<PersonCaller, z.infer<typeof input>, void> = {
   name: "cancel",
-  description: "End a thread's unfinished job for good, with all the work that it started.",
+  description: "End unfinished jobs for good, with all the work that they started.",
   input,
   allows: ["person"],
 
-  decide(decision, { principal }, { thread, expired }) {
-    for (const job of jobsOfThread(decision.state, thread)) {
-      const { epoch } = jobIn(decision.state, job);
+  decide(decision, { principal }, { jobs, expired }) {
+    for (const job of jobs.filter((id) => own(decision.state.team.jobs, id))) {
+      const { epoch, status } = jobIn(decision.state, job);
+      if (status === "parked") giveUpOnUnknownOutcomes(decision, job, personActor(principal));
       if (expired.some((lease) => lease.job === job && lease.epoch === epoch)) {
         closeAbandonedWork(decision, job);
       }

@@ -5,7 +5,7 @@ import type { Run, State } from "../../../reducers/state.ts";
 import { byMember, type Decision } from "../decision.ts";
 import { createTask, postMessage } from "../queueing.ts";
 import type { Command, MemberCaller } from "./command.ts";
-import { checkMessage, checkNewTask, checkRecipient, type Refusal } from "./guards.ts";
+import { checkDepth, checkMessage, checkNewTask, checkRecipient, type Refusal } from "./guards.ts";
 
 const input = z.object({
   member: z.string().describe("The name of the member who is to do it."),
@@ -38,13 +38,6 @@ function checkDelegate(state: State, run: Run, assignee: string): Refusal {
   return refuse("forbidden", `${assignee} ${reason}. You may give tasks to: ${choices}.`);
 }
 
-function checkDepth(state: State, run: Run): Refusal {
-  const { depth } = state.team.limits;
-  if (taskIn(state, run.task).depth < depth) return undefined;
-  const message = `Work may be handed down ${depth} levels (limits.depth), and yours is at the last. Do it yourself.`;
-  return refuse("depth_exceeded", message);
-}
-
 function delegate(
   decision: Decision,
   run: Run,
@@ -56,7 +49,7 @@ function delegate(
   const refusal =
     checkRecipient(state, member, run) ??
     checkDelegate(state, run, member) ??
-    checkDepth(state, run) ??
+    checkDepth(state, taskIn(state, run.task)) ??
     checkNewTask(state, taskIn(state, run.task), member) ??
     checkMessage(state, job, text);
   if (refusal) return refusal;

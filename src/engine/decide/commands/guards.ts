@@ -2,7 +2,8 @@
 import { byteSize, type Json, own } from "../../../base/json.ts";
 import { type Result, refuse } from "../../../base/result.ts";
 import { quote } from "../../../base/text.ts";
-import { activeMembers, jobIn, memberIn } from "../../../reducers/lookup.ts";
+import { activeMembers, jobIn, memberIn, taskIn } from "../../../reducers/lookup.ts";
+import { hasRoomForTask } from "../../../reducers/phase.ts";
 import type { Run, State, Task } from "../../../reducers/state.ts";
 
 export type Refusal = Result<never> | undefined;
@@ -28,9 +29,16 @@ export function checkMessage(state: State, job: string, body: Json): Refusal {
   return refuse("team_messages_cap_exceeded", message);
 }
 
+export function checkDepth(state: State, parent: Task): Refusal {
+  const { depth } = state.team.limits;
+  if (parent.depth < depth) return undefined;
+  const message = `Work may be handed down ${depth} levels (limits.depth), and yours is at the last. Do it yourself.`;
+  return refuse("depth_exceeded", message);
+}
+
 export function checkNewTask(state: State, parent: Task, assignee: string): Refusal {
   const { tasks } = state.team.limits;
-  if (jobIn(state, parent.job).tasks >= tasks) {
+  if (!hasRoomForTask(state, parent.job)) {
     const message = `This job has reached its limit of ${tasks} tasks (limits.tasks). Do the rest yourself, or answer with what you have.`;
     return refuse("task_limit_exceeded", message);
   }
@@ -45,6 +53,14 @@ export function checkNewTask(state: State, parent: Task, assignee: string): Refu
  * goes. The parent cannot end, because it would be waiting for the new task.
  */
 function getsLane(state: State, parent: Task, assignee: string): boolean {
+  const waitsForOthers = ({ member, task }: Run): boolean =>
+    member === assignee && (task === parent.id || taskIn(state, task).children > 0);
+  // The usual case: some lane is free, or held by a run that needs nobody.
+  if (
+    Object.values(state.queue.runs).filter(waitsForOthers).length < memberIn(state, assignee).lanes
+  )
+    return true;
+
   const held = new Map<string, number>();
   for (const { member } of Object.values(state.queue.runs))
     held.set(member, (held.get(member) ?? 0) + 1);

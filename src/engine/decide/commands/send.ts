@@ -3,13 +3,12 @@ import { isRecord, type Json, own } from "../../../base/json.ts";
 import { ok, refuse } from "../../../base/result.ts";
 import { quote } from "../../../base/text.ts";
 import { EVERYONE } from "../../../events/values.ts";
-import { inboxTask, jobIn, memberIn, taskIn, threadIn } from "../../../reducers/lookup.ts";
-import { bodyText } from "../../../reducers/mail.ts";
+import { inboxTask, memberIn, taskIn, threadIn } from "../../../reducers/lookup.ts";
 import type { Run, State, Task } from "../../../reducers/state.ts";
 import { byMember } from "../decision.ts";
-import { createTask, postMessage } from "../queueing.ts";
+import { postMessage, wake } from "../queueing.ts";
 import type { Command, MemberCaller } from "./command.ts";
-import { checkMessage, checkNewTask, checkRecipient, type Refusal } from "./guards.ts";
+import { checkDepth, checkMessage, checkNewTask, checkRecipient, type Refusal } from "./guards.ts";
 
 const isJson = (value: unknown): value is Json =>
   typeof value === "string" || Array.isArray(value) || isRecord(value);
@@ -48,10 +47,11 @@ function checkChain(state: State, chain: number): Refusal {
   return refuse("wake_limit_exceeded", message);
 }
 
-/** Who hears the answer of a member that a message wakes: the sender if it leads, else its asker. */
+/** Who hears the answer of a member that a message wakes: the sender if it may lead, else its asker. */
 function reportsTo(state: State, sender: Run): Task {
   const task = taskIn(state, sender.task);
-  const leads = memberIn(state, sender.member).role === "leader";
+  const leads =
+    memberIn(state, sender.member).role === "leader" && task.depth < state.team.limits.depth;
   return leads || task.parent === null ? task : taskIn(state, task.parent);
 }
 
@@ -79,11 +79,9 @@ export const send: Command<MemberCaller, Input, { readonly message: string }> = 
     let task = direct ? given.task || inboxTask(state, job, to)?.id : undefined;
     if (direct && task === undefined && memberIn(state, to).role !== "observer") {
       const parent = reportsTo(state, run);
-      const noRoom = checkNewTask(state, parent, to);
+      const noRoom = checkDepth(state, parent) ?? checkNewTask(state, parent, to);
       if (noRoom) return noRoom;
-      const resting = own(jobIn(state, job).restingThreads, to);
-      const details = { job, assignee: to, subject: bodyText(body), parent: parent.id };
-      task = createTask(decision, { ...details, ...(resting && { thread: resting }) }, origin);
+      task = wake(decision, to, body, parent, origin);
     }
     const message = { job, from: run.member, to, kind, body, chain, ...(task && { task }) };
     return ok({

@@ -3,8 +3,9 @@ import { ok, refuse } from "../../../base/result.ts";
 import { quote } from "../../../base/text.ts";
 import { personActor } from "../../../events/event.ts";
 import { callKey } from "../../../events/ids.ts";
-import { pendingIn, runsUnder } from "../../../projections/pending.ts";
+import { leftUnsettled, pendingUnder, runsUnder } from "../../../projections/pending.ts";
 import { threadIn } from "../../../reducers/lookup.ts";
+import { bodyText } from "../../../reducers/mail.ts";
 import { storable } from "../payload.ts";
 import { recordResult } from "../steps.ts";
 import type { Command, PersonCaller } from "./command.ts";
@@ -34,8 +35,7 @@ export const settle: Command<PersonCaller, z.infer<typeof input>, void> = {
     const output = storable("The result", result, state.team.limits);
     if (!output.ok) return output;
 
-    const runs = runsUnder(state, thread);
-    for (const run of runs) {
+    for (const run of runsUnder(state, thread)) {
       const { calls, replyPosition } = threadIn(state, run.thread);
       const call = calls.find(
         (open) => open.status === "unknown" && callKey(run.thread, open.id) === id,
@@ -51,7 +51,16 @@ export const settle: Command<PersonCaller, z.infer<typeof input>, void> = {
       if (ran) recordResult(decision, run, call.id, output, { ...origin, cause });
       return ok(undefined);
     }
-    const waiting = pendingIn(state, runs).map((pending) => pending.id);
+    const left = leftUnsettled(state, thread).find((pending) => pending.id === id);
+    if (left) {
+      const origin = { actor: personActor(principal), member: left.member, job: null, cause: null };
+      const cause = decision.record("call_settled", { id, ran }, origin);
+      const call = `The call ${left.tool}(${JSON.stringify(left.input)}) of ${left.member} was cut off.`;
+      const text = `${call} A person has found that it ${ran ? `ran: ${bodyText(output.value)}` : "did not run."}`;
+      decision.recordIn(thread, "notice_added", { text }, { ...origin, cause });
+      return ok(undefined);
+    }
+    const waiting = pendingUnder(state, thread).map((pending) => pending.id);
     return refuse(
       "not_found",
       `${quote(id)} is not waiting to be settled. Waiting: ${waiting.join(", ") || "nothing"}.`,

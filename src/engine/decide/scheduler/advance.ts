@@ -32,7 +32,9 @@ function failRunsOutOfSteps(decision: Decision, staff: Staff, job: string): bool
   const recorded = decision.entries.length;
   for (const run of runsOf(decision.state, job)) {
     const maxSteps = staff.maxSteps(run.member);
-    if (threadIn(decision.state, run.thread).steps < maxSteps) continue;
+    const { steps, freeSteps, answer } = threadIn(decision.state, run.thread);
+    const wakesForResult = answer !== null && taskIn(decision.state, run.task).inbox[0]?.resultOf;
+    if (steps - freeSteps < maxSteps || wakesForResult) continue;
     if (phaseOf(decision.state, run) !== "ready") continue;
     const message = `${run.member} used its ${maxSteps} model steps (maxSteps) without finishing. Raise maxSteps, or split the task.`;
     failRun(decision, run, { code: "max_steps_exceeded", message });

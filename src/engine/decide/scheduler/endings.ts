@@ -1,14 +1,20 @@
 /** Ending runs, tasks and jobs, and handing each result to whoever asked for it. */
+
+import { own } from "../../../base/json.ts";
 import { type Failure, ok, refuse } from "../../../base/result.ts";
 import type { Outcome } from "../../../events/team-events.ts";
-import { jobIn, runIn, taskIn, tasksOf, threadIn } from "../../../reducers/lookup.ts";
-import { phaseOf } from "../../../reducers/phase.ts";
-import type { Call, Run, Task } from "../../../reducers/state.ts";
+import { jobIn, runIn, runsOf, taskIn, tasksOf, threadIn } from "../../../reducers/lookup.ts";
+import { hasRoomForTask, phaseOf } from "../../../reducers/phase.ts";
+import type { Run, Task } from "../../../reducers/state.ts";
 import { byEngine, type Decision, type Origin } from "../decision.ts";
-import { postMessage } from "../queueing.ts";
-import { interruptRequest, isExternalInFlight, recordResult } from "../steps.ts";
+import { postMessage, wake } from "../queueing.ts";
+import { recordResult } from "../steps.ts";
+import { closeOpenWork } from "./closing.ts";
+import { deliverMail } from "./requests.ts";
 
 const RUN_STATUS = { completed: "completed", failed: "failed", cancelled: "stopped" } as const;
+
+const CANCELLED_RESULT = "cancelled: The job was stopped before this task had a result.";
 
 /** The task will end as failed, once all that it started has stopped. */
 export function failRun(decision: Decision, run: Run, error: Failure): void {
@@ -18,11 +24,14 @@ export function failRun(decision: Decision, run: Run, error: Failure): void {
 
 /** Ends every task of the job that has finished, failed or been stopped, and the job with its last. */
 export function endWhatIsOver(decision: Decision, job: string): void {
+  const { state } = decision;
   // Ending a task can let its parent end, so go round until nothing changes.
-  for (let recorded = -1; recorded < decision.entries.length; ) {
+  for (let recorded = -1; recorded < decision.entries.length && job in state.team.jobs; ) {
     recorded = decision.entries.length;
-    for (const { id } of tasksOf(decision.state, job))
-      endIfOver(decision, taskIn(decision.state, id));
+    const running = runsOf(state, job).map((run) => taskIn(state, run.task));
+    // A task that has no run ends only by being stopped, so a long queue is seldom looked at.
+    const isStopping = running.length === 0 || running.some((task) => task.stopping);
+    for (const task of isStopping ? tasksOf(state, job) : running) endIfOver(decision, task);
   }
 }
 
@@ -54,45 +63,51 @@ function endIfOver(decision: Decision, task: Task): void {
   }
 }
 
-function stoppedCall({ status }: Call) {
-  return status === "started" || status === "unknown"
-    ? refuse(
-        "unknown_outcome",
-        "The run was stopped during this call. It may have had its effect: check before you repeat it.",
-      )
-    : refuse("cancelled", "The run was stopped before this call finished.");
-}
-
-/**
- * Leaves the thread whole, with one result for each call. Says false, and does nothing, while an
- * external call is running: its driver gives it a short grace to tell how it went.
- */
-function closeOpenWork(decision: Decision, run: Run): boolean {
-  const { calls } = threadIn(decision.state, run.thread);
-  if (calls.some(isExternalInFlight)) return false;
-  interruptRequest(decision, run, "The run was stopped.");
-  for (const call of calls) recordResult(decision, run, call.id, stoppedCall(call));
-  return true;
-}
-
 function endTask(decision: Decision, task: Task, outcome: Outcome, cause: number): void {
   const origin = byEngine({ member: task.assignee, job: task.job }, cause);
+  const parent = task.parent === null ? undefined : taskIn(decision.state, task.parent);
   if (task.run !== null) {
-    const { usage } = threadIn(decision.state, runIn(decision.state, task.run).thread);
+    const run = runIn(decision.state, task.run);
+    // The lead's thread goes on with later input, and must then know what became of its tasks.
+    if (parent === undefined && task.stopping) deliverMail(decision, run);
+    const { usage } = threadIn(decision.state, run.thread);
     decision.record(
       "run_ended",
       { run: task.run, status: RUN_STATUS[outcome.status], usage },
       origin,
     );
   }
-  if (task.parent !== null && outcome.status !== "cancelled") {
-    report(decision, task, taskIn(decision.state, task.parent), outcome, origin);
-  }
+  const isReported =
+    outcome.status !== "cancelled" || (parent?.parent === null && task.call === null);
+  if (parent && isReported) report(decision, task, parent, outcome, origin);
   decision.record("task_ended", { task: task.id, status: outcome.status }, origin);
-  if (task.parent === null) {
+  if (parent) {
+    wakeForUnreadMail(decision, task.assignee, parent);
+  } else {
     const { usage } = jobIn(decision.state, task.job);
     decision.record("job_ended", { job: task.job, task: task.id, outcome, usage }, origin);
   }
+}
+
+/** A direct message that a member's task left unread wakes that member, as it would an idle one. */
+function wakeForUnreadMail(decision: Decision, member: string, parent: Task): void {
+  const { state } = decision;
+  const unread = own(jobIn(state, parent.job).heldMail, member)?.find((mail) => !mail.broadcast);
+  if (unread === undefined || parent.stopping || !hasRoomForTask(state, parent.job)) return;
+  wake(
+    decision,
+    member,
+    unread.body,
+    parent,
+    byEngine({ member, job: parent.job }, unread.position),
+  );
+}
+
+function resultText(outcome: Outcome): string {
+  if (outcome.status === "completed") return outcome.output;
+  return outcome.status === "failed"
+    ? `${outcome.error.code}: ${outcome.error.message}`
+    : CANCELLED_RESULT;
 }
 
 /** Sends the result in the same commit that ends the task, which is why it arrives exactly once. */
@@ -100,11 +115,11 @@ function report(
   decision: Decision,
   task: Task,
   parent: Task,
-  outcome: Exclude<Outcome, { status: "cancelled" }>,
+  outcome: Outcome,
   origin: Origin,
 ): void {
   const completed = outcome.status === "completed";
-  const body = completed ? outcome.output : `${outcome.error.code}: ${outcome.error.message}`;
+  const body = resultText(outcome);
   const chain = task.thread === null ? 0 : threadIn(decision.state, task.thread).chain;
   const route = { job: task.job, from: task.assignee, to: parent.assignee, task: parent.id };
   const kind = completed ? "task_response" : "error";

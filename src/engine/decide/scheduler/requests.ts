@@ -1,12 +1,11 @@
 import { memberIn, taskIn, threadIn } from "../../../reducers/lookup.ts";
-import { extendDigest } from "../../../reducers/prompt.ts";
+import { extendPrompt } from "../../../reducers/prompt.ts";
 import type { Run } from "../../../reducers/state.ts";
 import { estimateTokens } from "../charges.ts";
 import { byEngine, type Decision } from "../decision.ts";
 import type { Staff } from "../staff.ts";
 
-/** Records the intent to call the model, after moving the run's waiting messages into its thread. */
-export function requestReply(decision: Decision, staff: Staff, run: Run): void {
+export function deliverMail(decision: Decision, run: Run): void {
   for (const { id: message, position } of [...taskIn(decision.state, run.task).inbox]) {
     decision.recordIn(
       run.thread,
@@ -15,7 +14,11 @@ export function requestReply(decision: Decision, staff: Staff, run: Run): void {
       byEngine(run, position),
     );
   }
+}
 
+/** Records the intent to call the model, after moving the run's waiting messages into its thread. */
+export function requestReply(decision: Decision, staff: Staff, run: Run): void {
+  deliverMail(decision, run);
   const thread = threadIn(decision.state, run.thread);
   const origin = byEngine(run, thread.position);
   const { definition, tokens: definitionTokens } = staff.promptFor(decision.state, run.member);
@@ -25,8 +28,7 @@ export function requestReply(decision: Decision, staff: Staff, run: Run): void {
       ? recorded.position
       : decision.record("prompt_defined", definition, origin);
 
-  const added = JSON.stringify(thread.unsent);
-  const digest = extendDigest(thread.digest, definition.digest, added);
-  const tokens = (thread.tokens || definitionTokens) + estimateTokens(added.length);
+  const { digest, characters } = extendPrompt(thread.digest, definition.digest, thread.unsent);
+  const tokens = (thread.tokens || definitionTokens) + estimateTokens(characters);
   decision.recordIn(run.thread, "model_request", { prompt, digest, tokens }, origin);
 }

@@ -1,0 +1,49 @@
+/** Closing what a stopped run has open, so that its thread is whole: one result for each call. */
+import { refuse } from "../../../base/result.ts";
+import { callKey } from "../../../events/ids.ts";
+import { jobIn, taskIn, threadIn } from "../../../reducers/lookup.ts";
+import { isExternalInFlight } from "../../../reducers/phase.ts";
+import type { Run } from "../../../reducers/state.ts";
+import { byEngine, type Decision } from "../decision.ts";
+import { interruptRequest, recordResult } from "../steps.ts";
+
+export const MAY_HAVE_RUN = refuse(
+  "unknown_outcome",
+  "The run was stopped during this call. It may have had its effect: check before you repeat it.",
+);
+const DID_NOT_FINISH = refuse("cancelled", "The run was stopped before this call finished.");
+
+/**
+ * Says false, and does nothing, while an external call is running: its driver gives it a short grace
+ * to tell how it went. If its outcome stays unknown, a job that goes on waits for a person here. One
+ * that is ending leaves the question open for the next input.
+ */
+export function closeOpenWork(decision: Decision, run: Run): boolean {
+  const { state } = decision;
+  const { calls, root, replyPosition } = threadIn(state, run.thread);
+  const unknown = calls.filter(({ status }) => status === "unknown");
+  const jobGoesOn = taskIn(state, jobIn(state, run.job).rootTask).stopping === null;
+  if (calls.some(isExternalInFlight) || (unknown.length > 0 && jobGoesOn)) return false;
+
+  interruptRequest(decision, run, "The run was stopped.");
+  for (const { id, tool, input } of unknown) {
+    const question = {
+      id: callKey(run.thread, id),
+      root,
+      member: run.member,
+      tool,
+      input,
+      task: run.task,
+    };
+    decision.record("call_unsettled", question, byEngine(run, replyPosition));
+  }
+  for (const { id, status } of calls) {
+    recordResult(
+      decision,
+      run,
+      id,
+      status === "started" || status === "unknown" ? MAY_HAVE_RUN : DID_NOT_FINISH,
+    );
+  }
+  return true;
+}
