@@ -20,6 +20,8 @@ import { MEMBER_STEPS, MEMBERS, TEXT } from "../script.js";
 
 const EVENTS = 1_000_000;
 const HISTORIES = 2_000;
+const WARM_UP_HISTORIES = 500;
+const secondsSince = (start) => (performance.now() - start) / 1_000;
 const [name, file] = process.argv.slice(2);
 
 const lookUp = (effect, execute) =>
@@ -57,12 +59,15 @@ async function simulated(modelOf, faults) {
       team: names.map((name) => agent({ name, model: modelOf(() => looking(1)), tools })),
     });
   }
+  await checkTeam({ team, faults, runs: WARM_UP_HISTORIES, seed: -WARM_UP_HISTORIES });
+
   let events = 0;
   const property = (history) => {
-    events += history.events.length;
+    events += history.status.position;
   };
+  const start = performance.now();
   await checkTeam({ team, faults, property, runs: HISTORIES, seed: 1 });
-  return { histories: HISTORIES, events };
+  return { histories: HISTORIES, events, seconds: secondsSince(start) };
 }
 
 const FAULTS = ["crash", "pause", "model_error", "tool_error", "stop", "abort"];
@@ -112,8 +117,8 @@ const start = performance.now();
 const counts = await WORK[name]();
 console.log(
   JSON.stringify({
+    seconds: secondsSince(start),
     ...counts,
-    seconds: (performance.now() - start) / 1_000,
     peakMb: process.resourceUsage().maxRSS / 1_000,
   }),
 );

@@ -2,6 +2,7 @@ import { messageOf } from "../base/text.ts";
 import type { LogEvent } from "../events/event.ts";
 import { corruption } from "../events/log/bad-event.ts";
 import { PAGE_SIZE, type Reader } from "../events/log/reader.ts";
+import { parseRow } from "../events/log/rows.ts";
 import type { SnapshotRow } from "../events/log/tables.ts";
 import { fold, reduce } from "../reducers/fold.ts";
 import { emptyState, STATE_VERSION, type State } from "../reducers/state.ts";
@@ -50,7 +51,7 @@ export async function readState(reader: Reader, team: string): Promise<State> {
   const state: State =
     snapshot?.version === STATE_VERSION ? JSON.parse(snapshot.state) : emptyState(team);
   for (;;) {
-    const page = await reader.events(team, state.head.position);
+    const page = await reader.events(team, state.head.position, PAGE_SIZE, parseRow);
     applyStored(state, page);
     if (page.length < PAGE_SIZE) return state;
   }

@@ -19,7 +19,14 @@ export function pendingIn(state: State, runs: readonly Run[]): Pending[] {
     threadIn(state, thread)
       .calls.filter((call) => call.status === "unknown")
       .map(({ id, tool, input }) => {
-        return { id: callKey(thread, id), kind: "unknown_outcome", member, tool, input, task };
+        return {
+          id: callKey(thread, id),
+          kind: "unknown_outcome",
+          member,
+          tool,
+          input: structuredClone(input),
+          task,
+        };
       }),
   );
 }
@@ -38,7 +45,7 @@ export function leftUnsettled({ team }: State, root?: string): Pending[] {
       kind: "unknown_outcome",
       member,
       tool,
-      input,
+      input: structuredClone(input),
       task,
     }));
 }

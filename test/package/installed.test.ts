@@ -10,12 +10,12 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { compile, installPacked } from "../support/install.ts";
-import { node, ROOT } from "../support/processes.ts";
+import { node, ROOT, start } from "../support/processes.ts";
 import { tempFolder } from "../support/stores.ts";
 import { wireServer } from "../support/wire.ts";
 
 const project = mkdtempSync(join(tmpdir(), "teamlog-user-"));
-beforeAll(() => installPacked(project, ["@types/node"]), 60_000);
+beforeAll(() => installPacked(project, ["@types/node", "fast-check"]), 60_000);
 afterAll(() => rmSync(project, { recursive: true }));
 
 const PAGES = ["README.md", ...readdirSync(join(ROOT, "docs")).map((page) => `docs/${page}`)];
@@ -63,6 +63,43 @@ test.each(SAMPLES)(
     });
   },
 );
+
+const example = (name) => node([join(project, `node_modules/teamlog/examples/${name}.js`)]).ended;
+
+test("the audit example finds the forged line, and verifies after archiving", async () => {
+  const { stdout } = await example("audit");
+  expect(stdout).toMatch(
+    /billing was working.*customer-7.*log_corrupt at line \d+.*still verifies: true/s,
+  );
+});
+
+test("the race example finds and shrinks the race between two members, and passes its twin", async () => {
+  const { code, stdout } = await example("race");
+  const [, before, after] = /shrunk from (\d+) to (\d+) events/.exec(stdout);
+  expect([code, Number(after) < Number(before)]).toEqual([0, true]);
+  for (const member of ["billing", "support"])
+    expect(stdout).toMatch(new RegExp(`${member} +refund gives "refunded"`));
+  expect(stdout).toContain("The repaired tool passes 500 histories.");
+});
+
+test("the commands in the audit page work, in their order", async () => {
+  const [, block] = /^```sh\n(.*?)^```/ms.exec(readFileSync(join(ROOT, "docs/audit.md"), "utf8"));
+  const script = `set -e; teamlog() { node "${project}/node_modules/teamlog/dist/cli/main.js" "$@"; }\n${block}`;
+  expect(await start("bash", ["-c", script], { cwd: tempFolder() }).ended).toMatchObject({
+    code: 0,
+    stderr: "",
+  });
+});
+
+test("without fast-check, scripted models load and a simulation says what to install", async () => {
+  const bare = tempFolder();
+  installPacked(bare, []);
+  const script =
+    'const { simulate } = await import("teamlog/testing"); await simulate({ seed: 1, team() {} }).catch((error) => console.log(error.message))';
+  expect(
+    (await node(["--input-type=module", "--eval", script], { cwd: bare }).ended).stdout,
+  ).toContain("npm install --save-dev fast-check");
+});
 
 test("the packed command runs the demo", async () => {
   const { bin } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));

@@ -29,7 +29,7 @@ export interface RecordedPrompt {
 
 type Definition = Readonly<EventData<"prompt_defined">>;
 
-export async function readDefinition(
+async function readDefinition(
   reader: Reader,
   request: EventOf<"model_request">,
 ): Promise<Definition> {

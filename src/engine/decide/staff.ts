@@ -11,8 +11,11 @@ export interface Prompt {
   readonly tokens: number;
 }
 
-export function promptOf(definition: Prompt["definition"]): Prompt {
-  return { definition, tokens: estimateTokens(definitionText(definition).length) };
+export function promptOf(
+  definition: Prompt["definition"],
+  text: string = definitionText(definition),
+): Prompt {
+  return { definition, tokens: estimateTokens(text.length) };
 }
 
 /** What deciding needs to know of the agents that fill a team's seats. */

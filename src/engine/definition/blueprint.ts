@@ -16,7 +16,7 @@ import {
 import { type CheckedFacts, type ModelSource, modelSchema } from "../models/model.ts";
 import type { CheckedTool } from "../tools/checked-tool.ts";
 import type { Defined } from "./config.ts";
-import { checkToolList } from "./tool-list.ts";
+import { type CheckedTools, checkToolList } from "./tool-list.ts";
 
 export interface MemberBlueprint {
   readonly seat: Seat;
@@ -72,6 +72,7 @@ class Survey {
   readonly problems: Failure[] = [];
   limits: Limits = DEFAULT_LIMITS;
   readonly #names = new Set<string>();
+  readonly #tools: CheckedTools = new Map();
   readonly #isTeam: boolean;
   readonly #defaultLanes: number;
 
@@ -92,7 +93,7 @@ class Survey {
     }
     this.#names.add(name);
 
-    const checked = checkToolList(subject, tools.flat(), this.#isTeam);
+    const checked = checkToolList(subject, tools.flat(), this.#isTeam, this.#tools);
     this.problems.push(...checked.problems);
     if (parsed.success) this.#seat(subject, parsed.data, placement, checked.tools);
 

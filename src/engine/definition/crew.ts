@@ -89,6 +89,7 @@ export class Crew implements Staff {
       tools: offered.map((tool) => tool.schema),
       ...(model.facts.price && { price: model.facts.price }),
     };
-    return promptOf({ member, ...content, digest: sha256(definitionText(content)) });
+    const text = definitionText(content);
+    return promptOf({ member, ...content, digest: sha256(text) }, text);
   }
 }

@@ -1,3 +1,4 @@
+import type { z } from "zod";
 import { configProblems } from "../../base/options.ts";
 import type { Failure } from "../../base/result.ts";
 import { quote } from "../../base/text.ts";
@@ -9,10 +10,14 @@ export interface CheckedToolList {
   readonly problems: readonly Failure[];
 }
 
+/** Members often share tools, and describing a schema is the costly part of a check. */
+export type CheckedTools = Map<unknown, z.ZodSafeParseResult<CheckedTool>>;
+
 export function checkToolList(
   agent: string,
   given: readonly unknown[],
   inTeam: boolean,
+  checkedBefore: CheckedTools,
 ): CheckedToolList {
   const tools = new Map<string, CheckedTool>();
   const problems: Failure[] = [];
@@ -23,7 +28,8 @@ export function checkToolList(
       problems.push({ code: "hosted_tool_unsupported", message });
       continue;
     }
-    const parsed = checkedTool.safeParse(entry);
+    const parsed = checkedBefore.get(entry) ?? checkedTool.safeParse(entry);
+    checkedBefore.set(entry, parsed);
     if (!parsed.success) {
       problems.push(...configProblems(subject, parsed.error));
       continue;

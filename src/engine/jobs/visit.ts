@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import type { Crew } from "../definition/crew.ts";
 import type { Host } from "../store/host.ts";
 import type { LiveUpdate } from "../store/open-team.ts";
@@ -20,8 +21,9 @@ export class Stop {
 
   constructor(host: Host, signal: AbortSignal | undefined) {
     this.#host = host;
-    // A signal of our own, because Node warns when more than ten runs listen to the user's.
-    this.#signal = signal && AbortSignal.any([signal]);
+    this.#signal = signal;
+    // Any number of runs may share a signal, and Node would warn at the eleventh.
+    if (signal) setMaxListeners(0, signal);
     this.requested = signal?.aborted ?? false;
     this.#signal?.addEventListener("abort", this.#request);
     host.onClose.add(this.#request);

@@ -12,6 +12,8 @@ export interface ModelRequest {
   /** How many replies the thread holds so far. */
   readonly step: number;
   readonly signal: AbortSignal;
+  /** The same as `signal.aborted`, without the cost of making the signal. */
+  readonly isCutOff: boolean;
   readonly runtime: Pick<Runtime, "now" | "randomInt">;
   /** Call this at each sign of life, with the size of the output that came with it. */
   onProgress(characters: number): void;

@@ -53,6 +53,10 @@ export class LiveRequest implements ModelRequest {
     return this.#activity.signal;
   }
 
+  get isCutOff(): boolean {
+    return this.#activity.reason !== undefined;
+  }
+
   onProgress(characters: number): void {
     if (this.#activity.reason) return;
     this.#silence.restart();

@@ -1,3 +1,4 @@
+import { type RawBuilder, sql } from "kysely";
 import type { LogEvent } from "../event.ts";
 import type { Database } from "./backend.ts";
 import { corruption } from "./bad-event.ts";
@@ -14,6 +15,9 @@ interface Range {
   readonly limit: number;
 }
 
+/** SQLite plans a query again at each call if its limit is a bare parameter. */
+const plannedOnce = (limit: RawBuilder<number>): RawBuilder<number> => sql`${limit} + 0`;
+
 export function readStatements() {
   return {
     teamEvents: prepared<Range, EventRow>((db, arg) =>
@@ -23,7 +27,7 @@ export function readStatements() {
         .where("team", "=", arg("id"))
         .where("position", ">", arg("after"))
         .orderBy("position")
-        .limit(arg("limit")),
+        .limit(plannedOnce(arg("limit"))),
     ),
     streamEvents: prepared<Range, EventRow>((db, arg) =>
       db
@@ -32,7 +36,7 @@ export function readStatements() {
         .where("stream", "=", arg("id"))
         .where("position", ">", arg("after"))
         .orderBy("position")
-        .limit(arg("limit")),
+        .limit(plannedOnce(arg("limit"))),
     ),
     team: prepared<{ id: string }, { tenant: string; position: number }>((db, arg) =>
       db.selectFrom("teams").select(["tenant", "position"]).where("id", "=", arg("id")),

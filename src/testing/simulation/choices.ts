@@ -25,8 +25,7 @@ export function seededDraw(seed: number, name: string): Draw {
 }
 
 export interface Chooser {
-  /** Every waiting action is announced, and later picked, once. */
-  announce(action: object): void;
+  /** The index of the action that goes next. It is then no longer waiting. */
   pick(waiting: readonly object[]): Promise<number>;
   draw(seat: number, bound: number): number;
   /** The kinds of the faults that become due at a step. */
@@ -44,19 +43,25 @@ export function seededChooser(fc: FastCheck, seed: number, faultKinds: number): 
   const draws: number[][] = [];
   const faults: [number, number][] = [];
   const mostFaults = faultKinds === 0 ? 0 : faultDraw(MOST_FAULTS + 1);
+  const scheduled = new Set<object>();
   let picked = deferred<object>();
 
   return {
     plan: { order, draws, faults },
-    announce(action) {
-      void scheduler?.schedule(Promise.resolve()).then(() => picked.resolve(action));
-    },
     async pick(waiting) {
+      // An action that waits alone leaves nothing to choose.
+      const unscheduled = waiting.filter((action) => !scheduled.has(action));
+      if (waiting.length === 1 && unscheduled.length === 1) return 0;
+      for (const action of unscheduled) {
+        scheduled.add(action);
+        void scheduler?.schedule(Promise.resolve()).then(() => picked.resolve(action));
+      }
       picked = deferred();
       await scheduler?.waitNext(1);
       const action = await picked.promise;
+      scheduled.delete(action);
       const index = waiting.indexOf(action);
-      order.push(index);
+      if (waiting.length > 1) order.push(index);
       return index;
     },
     draw(seat, bound) {
@@ -79,8 +84,7 @@ export function plannedChooser(plan: Plan): Chooser {
   const draws = plan.draws.map((seat) => seat.values());
   return {
     plan,
-    announce: () => undefined,
-    pick: async (waiting) => (order.next().value ?? 0) % waiting.length,
+    pick: async (waiting) => (waiting.length > 1 ? (order.next().value ?? 0) % waiting.length : 0),
     draw: (seat, bound) => (draws[seat]?.next().value ?? 0) % bound,
     faultsAt: (step) => plan.faults.filter(([at]) => at === step).map(([, kind]) => kind),
   };

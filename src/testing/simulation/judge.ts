@@ -1,5 +1,4 @@
 /** The built-in invariants: those that `verify` checks, and those that only a simulation can. */
-import { freeze } from "immer";
 import { BrokenInvariant } from "../../engine/audit/history-check.ts";
 import { checkStoredTeam } from "../../engine/audit/verify-team.ts";
 import type { LogEvent } from "../../events/event.ts";
@@ -63,7 +62,7 @@ export async function judge(simulation: Simulation, log: Log, team: string): Pro
 
   function onEvent(event: LogEvent, replayed: State): void {
     const { position } = event;
-    events.push(freeze(event, true));
+    events.push(event);
     state = replayed;
     const live = simulation.observer.liveStates.get(position);
     if (live === undefined || live === JSON.stringify(replayed)) return;

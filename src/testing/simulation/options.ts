@@ -19,7 +19,7 @@ export interface Sim {
 }
 
 /** A fast-check arbitrary, described here so that these types need no fast-check. */
-export interface Generated<T> {
+interface Generated<T> {
   generate(random: never, biasFactor: number | undefined): { readonly value: T };
 }
 

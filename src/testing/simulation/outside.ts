@@ -20,16 +20,21 @@ export interface Execution {
 
 /** The same request, with its chance taken from the member's own draws. */
 function drawingFrom(request: ModelRequest, randomInt: Draw): ModelRequest {
-  const { system, tools, messages, step, signal, runtime } = request;
+  const { system, tools, messages, step, runtime } = request;
   return {
     system,
     tools,
     messages,
     step,
-    signal,
     runtime: { now: () => runtime.now(), randomInt },
     onProgress: (characters) => request.onProgress(characters),
     onText: (text) => request.onText(text),
+    get signal() {
+      return request.signal;
+    },
+    get isCutOff() {
+      return request.isCutOff;
+    },
   };
 }
 
@@ -68,9 +73,12 @@ export class Outside {
         return async (request) => {
           this.modelCalls += 1;
           await process.yield();
-          request.signal.throwIfAborted();
+          if (request.isCutOff) throw new Error("Nobody waits for the reply.");
           if (this.failuresDue.model > 0) return this.#modelFailure(draw);
-          return this.#track(request.signal, process, () => respond(drawingFrom(request, draw)));
+          return this.#world.track(
+            () => !request.isCutOff && process.isAlive,
+            () => respond(drawingFrom(request, draw)),
+          );
         };
       },
     };
@@ -104,16 +112,15 @@ export class Outside {
       execution.times += 1;
       this.#note(`${ctx.member}'s ${tool.name} runs`);
       try {
-        execution.output = await this.#track(ctx.signal, process, () => tool.execute(input, ctx));
+        execution.output = await this.#world.track(
+          () => !ctx.signal.aborted && process.isAlive,
+          () => tool.execute(input, ctx),
+        );
         return execution.output;
       } finally {
         await process.yield();
       }
     };
     return { ...tool, execute };
-  }
-
-  #track<T>(signal: AbortSignal, process: SimulatedProcess, work: () => T): Promise<Awaited<T>> {
-    return this.#world.track(() => !signal.aborted && process.isAlive, work);
   }
 }

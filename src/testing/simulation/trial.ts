@@ -1,4 +1,6 @@
 /** Playing one history, and judging it. */
+import { setImmediate } from "node:timers/promises";
+import { freeze } from "immer";
 import { ConfigError } from "../../base/errors.ts";
 import { messageOf } from "../../base/text.ts";
 import { Team } from "../../engine/handles/team.ts";
@@ -67,6 +69,8 @@ export async function runTrial(
   input: unknown,
   chooser: Chooser,
 ): Promise<Trial> {
+  // A history never leaves the microtask queue, so the rest of the process gets its turn here.
+  await setImmediate();
   await stage.clear();
   const simulation = new Simulation(stage, scenario, seed, chooser);
   const ending = await play(simulation, input);
@@ -89,7 +93,10 @@ export async function runTrial(
       ...(report ?? refusalReport({ code: "unfinished", message: ending?.detail ?? "" })),
       ...handles,
     },
-    events,
+    // Frozen only if they are read: most properties never do.
+    get events() {
+      return freeze(events, true);
+    },
     status: statusOf(state),
     tasks: tasksIn(events),
     messages: messagesIn(events),

@@ -1,4 +1,4 @@
-import { setImmediate as drainMicrotasks, setTimeout as realSleep } from "node:timers/promises";
+import { setTimeout as realSleep } from "node:timers/promises";
 import type { Chooser } from "./choices.ts";
 import { VirtualClock } from "./clock.ts";
 
@@ -11,6 +11,11 @@ const LONGEST_IDLE_MS = 70_000;
 const LONGEST_HANG_MS = 2 * 60 * 60 * 1_000;
 /** How long user code may wait on real I/O before it counts as hanging. */
 const REAL_PATIENCE_MS = 1_000;
+
+/** Called from a microtask, a tick runs only once no microtask is left, and costs no turn of the event loop. */
+function drainMicrotasks(): Promise<void> {
+  return new Promise((resolve) => process.nextTick(resolve));
+}
 
 interface Action {
   readonly run: () => void;
@@ -42,9 +47,7 @@ export class World {
   }
 
   schedule(run: () => void): void {
-    const action = { run };
-    this.#waiting.push(action);
-    this.#chooser.announce(action);
+    this.#waiting.push({ run });
   }
 
   yield(): Promise<void> {
@@ -82,7 +85,7 @@ export class World {
         continue;
       }
       if (step >= MOST_STEPS) throw new Stuck(`it is still going after ${MOST_STEPS} steps`);
-      const [action] = this.#waiting.splice(await this.#chooser.pick(this.#waiting), 1);
+      const [action] = this.#waiting.splice(await this.#chooser.pick([...this.#waiting]), 1);
       action?.run();
       await drainMicrotasks();
       await onStep(step++);
