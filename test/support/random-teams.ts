@@ -56,5 +56,14 @@ export const SHAPES = {
       limits,
     });
   },
+  tangled(sim, anyModel = undefined) {
+    const member = members(sim, anyModel);
+    const leader = (name) => ({ agent: member(name, { tools: [] }), role: "leader", lanes: 1 });
+    return member("lead", {
+      tools: [],
+      team: [leader("ann"), leader("bob")],
+      limits: { tasks: 10 },
+    });
+  },
   solo: (sim, anyModel = undefined) => members(sim, anyModel)("solo"),
 };

@@ -76,7 +76,7 @@ export function messagesIn(events: readonly LogEvent[]): MessageRecord[] {
 /** `executed` says whether a call of one of the agents' own tools reached its `execute`. */
 export function toolCallsIn(
   events: readonly LogEvent[],
-  executed: (id: string) => boolean,
+  executed: (id: string, tool: string) => boolean,
 ): ToolCall[] {
   const results = new Map(
     events
@@ -112,7 +112,7 @@ export function toolCallsIn(
             input,
             output,
             error,
-            ran: executed(id) || asks.has(id) || output !== undefined,
+            ran: executed(id, tool) || asks.has(id) || output !== undefined,
           };
         }),
     );

@@ -40,7 +40,6 @@ function drawingFrom(request: ModelRequest, randomInt: Draw): ModelRequest {
 
 /** Models and tools as the engine meets them: slow, in any order, and sometimes failing. */
 export class Outside {
-  /** By effect key. */
   readonly executions = new Map<string, Execution>();
   modelCalls = 0;
   /** How many of the next replies and calls are to fail. */
@@ -51,6 +50,11 @@ export class Outside {
   constructor(world: World, note: (text: string) => void) {
     this.#world = world;
     this.#note = note;
+  }
+
+  /** The tool matters: a read-only call may run for a reply that is never committed, under the same key. */
+  executionOf(effectKey: string, tool: string): Execution | undefined {
+    return this.executions.get(`${effectKey} (${tool})`);
   }
 
   connect(worker: Worker, process: SimulatedProcess, draw: Draw): Worker {
@@ -103,12 +107,12 @@ export class Outside {
         this.failuresDue.tool -= 1;
         throw new Error("A simulated failure, before the tool had any effect.");
       }
-      const execution = this.executions.get(ctx.effectKey) ?? {
+      const execution = this.executionOf(ctx.effectKey, tool.name) ?? {
         effect: tool.effect,
         times: 0,
         output: undefined,
       };
-      this.executions.set(ctx.effectKey, execution);
+      this.executions.set(`${ctx.effectKey} (${tool.name})`, execution);
       execution.times += 1;
       this.#note(`${ctx.member}'s ${tool.name} runs`);
       try {

@@ -5,19 +5,23 @@ import type { FastCheck } from "./fast-check.ts";
 import { isArbitrary } from "./inputs.ts";
 import { runTrial, type Setup, type Trial } from "./trial.ts";
 
-/** Counted in histories and not in time, so that a seed always shrinks to the same one. */
+/** Counted in work and not in time, so that a seed always shrinks to the same history. */
 const MOST_ATTEMPTS = 1_500;
+const MOST_EVENTS = 200_000;
 
 class Shrinker {
   best: Trial;
   readonly #fc: FastCheck;
   readonly #setup: Setup;
+  readonly #firstLength: number;
   #attempts = 0;
+  #events = 0;
 
   constructor(fc: FastCheck, setup: Setup, failed: Trial) {
     this.#fc = fc;
     this.#setup = setup;
     this.best = failed;
+    this.#firstLength = failed.history.events.length;
   }
 
   /** Has fast-check shrink one part, keeping each version that fails alike, with fewer faults or else no more events. */
@@ -27,7 +31,7 @@ class Shrinker {
     change: (value: T) => Partial<Plan> & { input?: unknown },
   ): Promise<void> {
     const passes = async (value: T): Promise<boolean> => {
-      if (this.#attempts++ >= MOST_ATTEMPTS) return true;
+      if (this.#attempts++ >= MOST_ATTEMPTS || this.#events >= MOST_EVENTS) return true;
       const { history, plan, verdict } = this.best;
       const { input = history.input, ...changed } = change(value);
       const trial = await runTrial(
@@ -36,10 +40,12 @@ class Shrinker {
         input,
         plannedChooser({ ...plan, ...changed }),
       );
+      this.#events += trial.history.events.length;
       const growth =
         trial.history.faults.length - history.faults.length ||
         trial.history.events.length - history.events.length;
-      if (trial.verdict?.rule !== verdict?.rule || growth > 0) return true;
+      const isWorse = growth > 0 || trial.history.events.length > this.#firstLength;
+      if (trial.verdict?.rule !== verdict?.rule || isWorse) return true;
       this.best = trial;
       return false;
     };

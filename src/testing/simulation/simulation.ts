@@ -124,8 +124,8 @@ export class Simulation {
   }
 
   async #settle(pending: readonly Pending[]): Promise<void> {
-    for (const { id } of pending) {
-      const execution = this.outside.executions.get(id);
+    for (const { id, tool } of pending) {
+      const execution = this.outside.executionOf(id, tool);
       const thread = this.#threadHandle();
       const settled = await thread.settle(id, {
         ran: execution !== undefined,

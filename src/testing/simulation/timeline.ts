@@ -1,4 +1,4 @@
-import { excerpt } from "../../base/text.ts";
+import { excerpt, plural } from "../../base/text.ts";
 import type { EventType, LogEvent } from "../../events/event.ts";
 import { Narrator } from "../../projections/narration.ts";
 import type { Note } from "./observer.ts";
@@ -20,6 +20,7 @@ const BOOKKEEPING: ReadonlySet<EventType> = new Set([
 ]);
 
 const LINE_LENGTH = 120;
+const MOST_LINES = 400;
 
 /** What was said and done, by position, with what happened outside the log in between. */
 export function timelineOf(
@@ -33,10 +34,11 @@ export function timelineOf(
     (widest, { member }) => Math.max(widest, member?.length ?? 0),
     0,
   );
-  const notesAfter = (position: number): string[] =>
-    notes
-      .filter(({ after }) => after === position)
-      .map(({ text }) => `${"".padEnd(positionWidth + memberWidth + 4)}· ${text}`);
+  const byPosition = new Map<number, string[]>();
+  const indent = " ".repeat(positionWidth + memberWidth + 4);
+  for (const { after, text } of notes)
+    byPosition.set(after, [...(byPosition.get(after) ?? []), `${indent}· ${text}`]);
+  const notesAfter = (position: number): string[] => byPosition.get(position) ?? [];
 
   const lines = events.flatMap((event) => {
     const { type, position, member } = event;
@@ -47,5 +49,9 @@ export function timelineOf(
       ...notesAfter(position),
     ];
   });
-  return [...notesAfter(0), ...lines].join("\n");
+  const all = [...notesAfter(0), ...lines];
+  const surplus = all.length - MOST_LINES;
+  return (
+    surplus > 0 ? all.toSpliced(MOST_LINES / 2, surplus, `⋮ ${plural(surplus, "more line")}`) : all
+  ).join("\n");
 }

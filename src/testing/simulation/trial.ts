@@ -102,7 +102,7 @@ export async function runTrial(
     messages: messagesIn(events),
     store,
     toolCalls: (name) =>
-      toolCallsIn(events, (id) => outside.executions.has(id)).filter(
+      toolCallsIn(events, (id, tool) => outside.executionOf(id, tool) !== undefined).filter(
         ({ tool }) => (name ?? tool) === tool,
       ),
     timeline: () => timelineOf(events, observer.notes, broken?.position),

@@ -4,7 +4,7 @@ import { VirtualClock } from "./clock.ts";
 
 /** How long each action takes on the virtual clock. */
 const STEP_MS = 10;
-const MOST_STEPS = 200_000;
+const MOST_STEPS = 50_000;
 /** Longer than any pause between attempts at a request, and than a lease. */
 const LONGEST_IDLE_MS = 70_000;
 /** While a call hangs, its own time-out must get the chance to end it. */
