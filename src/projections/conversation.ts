@@ -56,6 +56,8 @@ export async function readConversation(
   const parts: (readonly Message[])[] = [];
   for (let more = true; more; ) {
     const read = await reader.streamEvents(id, thread.position);
+    // Half a conversation would mislead, and an archived thread keeps only some of its events.
+    if (read.some(({ type }) => type === "archived")) return { thread, messages: [] };
     const page = read.filter(isThreadEvent).filter((event) => event.position <= upTo);
     for (const event of page) {
       if (event.type === "model_request" || event.type === "thread_opened") {

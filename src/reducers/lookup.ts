@@ -38,3 +38,16 @@ export function inboxTask(state: State, job: string, member: string): Task | und
     (task) => task.job === job && task.assignee === member && task.stopping === null,
   );
 }
+
+/** The runs that hold lanes. Those of a parked or aborted job do not, or they could hold up a fork for ever. */
+export function liveRuns(state: State): Run[] {
+  return Object.values(state.queue.runs).filter(
+    (run) => jobIn(state, run.job).status === "running",
+  );
+}
+
+export function freeLanes(state: State, member: string): number {
+  return (
+    memberIn(state, member).lanes - liveRuns(state).filter((run) => run.member === member).length
+  );
+}

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { ConfigError } from "../base/errors.ts";
 import { parseOptions } from "../base/options.ts";
 import { systemRuntime } from "../base/runtime.ts";
 import { excerpt, plural } from "../base/text.ts";
@@ -22,6 +23,13 @@ export type CheckTeamOptions<Deps = unknown> = Scenario<Deps> & {
   /** Of the first history; each next one has the next number. By default it is random. */
   readonly seed?: number;
 };
+
+export interface Passed {
+  readonly runs: number;
+  readonly seed: number;
+  /** How many histories ended in each way: `completed`, `cancelled`, or the code of a failure. */
+  readonly endings: Readonly<Record<string, number>>;
+}
 
 /** A history broke a property or a built-in invariant. The message is its timeline. */
 export class HistoryError extends Error {
@@ -70,6 +78,18 @@ function trialOf(fc: FastCheck, setup: Setup, seed: number): Promise<Trial> {
   return runTrial(setup, seed, inputFor(fc, input, seed), seededChooser(fc, seed, faults.length));
 }
 
+async function shrunkError(
+  fc: FastCheck,
+  setup: Setup,
+  failed: Trial,
+  first: Verdict,
+  where: string,
+): Promise<HistoryError> {
+  const { history, verdict = first } = await shrink(fc, setup, failed);
+  const sizes = `${failed.history.events.length} to ${plural(history.events.length, "event")}`;
+  return new HistoryError(verdict, history, ` ${where}, shrunk from ${sizes}`);
+}
+
 /** Runs one history on the real engine and a virtual clock. The same seed gives the same log, byte for byte. */
 export async function simulate<Deps>(options: SimulateOptions<Deps>): Promise<History> {
   const { seed, ...scenario } = parseOptions("simulate()", simulateOptions, options);
@@ -83,9 +103,7 @@ export async function simulate<Deps>(options: SimulateOptions<Deps>): Promise<Hi
 }
 
 /** Tries many histories. The first that fails is shrunk, and thrown as a `HistoryError`. */
-export async function checkTeam<Deps>(
-  options: CheckTeamOptions<Deps>,
-): Promise<{ readonly runs: number; readonly seed: number }> {
+export async function checkTeam<Deps>(options: CheckTeamOptions<Deps>): Promise<Passed> {
   const { seed, runs, property, ...scenario } = parseOptions(
     "checkTeam()",
     checkTeamOptions,
@@ -93,17 +111,23 @@ export async function checkTeam<Deps>(
   );
   const fc = await loadFastCheck();
   const setup = { stage: new Stage(), scenario, property };
+  const endings: Record<string, number> = {};
+  let hasHadJob = false;
   for (let run = 0; run < runs; run += 1) {
-    const failed = await trialOf(fc, setup, seed + run);
-    if (failed.verdict === undefined) continue;
-    const { history, verdict = failed.verdict } = await shrink(fc, setup, failed);
-    const sizes = `${failed.history.events.length} to ${plural(history.events.length, "event")}`;
-    throw new HistoryError(
-      verdict,
-      history,
-      ` in history ${run + 1} of ${runs}, shrunk from ${sizes}`,
-    );
+    const trial = await trialOf(fc, setup, seed + run);
+    const { result } = trial.history;
+    const ending = result.status === "failed" ? result.error.code : result.status;
+    endings[ending] = (endings[ending] ?? 0) + 1;
+    hasHadJob ||= result.job !== "";
+    if (trial.verdict)
+      throw await shrunkError(fc, setup, trial, trial.verdict, `in history ${run + 1} of ${runs}`);
+    if (run === runs - 1 && !hasHadJob && result.status === "failed") {
+      throw new ConfigError({
+        code: "invalid_config",
+        message: `checkTeam(): every input was refused, so nothing was tested. ${result.error.message}`,
+      });
+    }
   }
   await setup.stage.storage.close();
-  return { runs, seed };
+  return { runs, seed, endings };
 }

@@ -1,5 +1,5 @@
 /** Values that fit a JSON Schema. A draw of 0 always gives the simplest, which is what shrinking tends to. */
-import { isRecord, type Json, type JsonObject } from "../base/json.ts";
+import { isRecord, type Json, type JsonObject, own } from "../base/json.ts";
 
 export interface Sampler {
   /** A whole number from 0 up to, but not including, the bound. */
@@ -8,11 +8,17 @@ export interface Sampler {
   words(property: string): readonly string[];
 }
 
-const DEEPEST = 6;
+/** From this depth on, only what a schema requires is filled in, so that a recursive one ends. */
+const LEAN_DEPTH = 6;
+const DEEPEST = 40;
 const FORMATS: Readonly<Record<string, string>> = {
   email: "a@example.com",
   uri: "https://example.com/a",
   uuid: "00000000-0000-4000-8000-000000000000",
+  ipv4: "192.0.2.1",
+  ipv6: "2001:db8::1",
+  hostname: "example.com",
+  duration: "PT1H",
   date: "2000-01-01",
   time: "00:00:00",
   "date-time": "2000-01-01T00:00:00Z",
@@ -36,6 +42,8 @@ function randomNumber(schema: JsonObject, sampler: Sampler): number {
   ];
   const [least, most] = [numberOr(schema.minimum, above), numberOr(schema.maximum, below)];
   const step = numberOr(schema.multipleOf, 1);
+  const onStep = (value: number): number =>
+    schema.multipleOf === undefined ? value : Math.ceil(value / step) * step;
   const candidates = [
     step,
     2 * step,
@@ -47,7 +55,7 @@ function randomNumber(schema: JsonObject, sampler: Sampler): number {
     most - step,
     most,
     (least + most) / 2,
-  ];
+  ].map(onStep);
   const fits = (value: number): boolean =>
     value >= least &&
     value <= most &&
@@ -75,17 +83,22 @@ export function randomInput(root: JsonObject, sampler: Sampler): Json {
 
   function object(schema: JsonObject, depth: number): JsonObject {
     const required = listOf(schema.required);
-    const properties = Object.entries(objectOf(schema.properties)).filter(
-      ([name]) => required.includes(name) || sampler.draw(4) === 3,
+    const declared = objectOf(schema.properties);
+    const optional = Object.keys(declared).filter(
+      (name) => !required.includes(name) && depth < LEAN_DEPTH && sampler.draw(4) === 3,
     );
+    const names = [...required.map(String), ...optional];
     return Object.fromEntries(
-      properties.map(([name, property]) => [name, value(property, name, depth + 1)]),
+      names.map((name) => [
+        name,
+        value(own(declared, name) ?? schema.additionalProperties, name, depth + 1),
+      ]),
     );
   }
 
   function array(schema: JsonObject, property: string, depth: number): Json[] {
     const length = Math.min(
-      numberOr(schema.minItems, 0) + sampler.draw(3),
+      numberOr(schema.minItems, 0) + (depth < LEAN_DEPTH ? sampler.draw(3) : 0),
       numberOr(schema.maxItems, Infinity),
     );
     const items = Array.isArray(schema.items) ? schema.items : Array(length).fill(schema.items);

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import Sqlite from "better-sqlite3";
 import {
   archive,
   explain,
@@ -16,9 +17,9 @@ import {
 } from "teamlog";
 import { rerun } from "teamlog/testing";
 import { expect, test } from "vitest";
-import { allEvents, memberOf, ofType } from "../support/agents.ts";
+import { allEvents, collect, memberOf, ofType } from "../support/agents.ts";
 import { ACME, forge, recordJob, shop } from "../support/recordings.ts";
-import { openStore, query, tempFolder } from "../support/stores.ts";
+import { openStore, query, tempFile, tempFolder } from "../support/stores.ts";
 
 async function now() {
   await sleep(3);
@@ -155,4 +156,64 @@ test("an input that arrives during archiving is either refused or keeps its team
     ]);
     expect((await verify(store)).error).toBeUndefined();
   }
+});
+
+test("two archivings at once, into one folder, leave every team's data in a file", async () => {
+  const path = tempFile();
+  const store = openStore(path);
+  await Promise.all(Array.from({ length: 30 }, () => shop.run("Go.", { store })));
+  const options = { before: await now(), to: tempFolder() };
+  const results = await Promise.all(
+    [0, 2, 4].map((delayMs) => sleep(delayMs).then(() => archive(openStore(path), options))),
+  );
+  const files = results.flatMap((result) => unwrap(result).files);
+  expect(files.map((file) => basename(file)).sort()).toEqual(readdirSync(options.to).sort());
+  expect(files.filter((file) => readFileSync(file, "utf8").includes("LEDGER-LINE"))).toHaveLength(
+    30,
+  );
+});
+
+test("two histories of one team do not share a file's name", async () => {
+  const { store, lines, thread } = await recordJob();
+  const other = openStore();
+  unwrap(await importLog(other, lines));
+  await shop.run("One way.", { thread });
+  await shop.run("Another.", { thread: thread.id, store: other });
+  const options = { before: await now(), to: tempFolder() };
+  for (const one of [store, other]) unwrap(await archive(one, options));
+  expect(readdirSync(options.to)).toHaveLength(2);
+});
+
+test("an export that an archiving overtakes throws, in place of ending", async () => {
+  const { store, team } = await recordJob();
+  const lines = exportLog(store, { team });
+  await lines.next();
+  unwrap(await archive(store, { before: await now(), discard: true }));
+  await expect(collect(lines)).rejects.toMatchObject({ code: "archived" });
+});
+
+test("bytes that a reader keeps on disk are reported, and gone after the next archiving", async () => {
+  const { store, path } = await recordJob();
+  const reader = new Sqlite(path).exec("begin; select count(*) from events");
+  const options = { before: await now(), discard: true };
+  expect((await archive(store, options)).error).toMatchObject({
+    code: "store_busy",
+    archived: { teams: [expect.any(String)] },
+  });
+  reader.close();
+  unwrap(await archive(store, options));
+  expect(bytesOf(path)).not.toContain("LEDGER-LINE");
+});
+
+test("a damaged team does not keep the others from being archived, and the failure says what was", async () => {
+  const { store, path, team } = await recordJob();
+  const healthy = await shop.run("Go.", { store });
+  forge(path, `update events set actor = 'x' where team = '${team.id}'`);
+  const { error } = await archive(store, { before: await now(), discard: true });
+  expect(error).toMatchObject({
+    code: "log_corrupt",
+    team: team.id,
+    archived: { teams: [healthy.team.id] },
+    message: expect.stringContaining("1 team"),
+  });
 });

@@ -66,6 +66,10 @@ test.each([
   ["no last line end", (text) => inChunks(text.trimEnd(), 4_096)],
   ["CRLF, split between chunks", (text) => inChunks(text.replaceAll("\n", "\r\n"), 1)],
   ["CR", (text) => inChunks(text.replaceAll("\n", "\r"), 7)],
+  [
+    "chunks of text",
+    (text) => Readable.from(inChunks(text, 100), { objectMode: false }).setEncoding("utf8"),
+  ],
   ["a BOM", (text) => `\uFEFF${text}`],
   ["a BOM in bytes", (text) => Buffer.from(`\uFEFF${text}`)],
   ["blank lines and spaces", (text) => `\n \n${text.replaceAll("\n", " \t\n\n")}`],
@@ -120,6 +124,12 @@ test.each([
     "note",
   ],
   ["goes on after its head", (lines) => [...lines, ...lines], "log_corrupt", "follows the head"],
+  [
+    "has a key twice",
+    (lines) => lines.with(1, lines[1].replace('"tenant"', '"tenant":"EVIL","tenant"')),
+    "log_corrupt",
+    "key twice",
+  ],
   ["has no event", (lines) => [lines[0], lines.at(-1)], "log_corrupt", "Event 1 "],
 ])(
   "an export that %s is refused with the line and the cause, and imports nothing",

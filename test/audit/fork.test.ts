@@ -1,7 +1,16 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { openThread, promptAt, unwrap, verify } from "teamlog";
-import { rerun, say } from "teamlog/testing";
+import { call, rerun, say } from "teamlog/testing";
 import { expect, test } from "vitest";
-import { ofType, scripted, toolOutputs, userTexts } from "../support/agents.ts";
+import {
+  allEvents,
+  anyTool,
+  gate,
+  ofType,
+  scripted,
+  toolOutputs,
+  userTexts,
+} from "../support/agents.ts";
 import { ACME, recordJob } from "../support/recordings.ts";
 import { openStore } from "../support/stores.ts";
 
@@ -60,4 +69,52 @@ test("a fork is recorded in its principal's name, and a point outside the thread
   ]);
   expect((await echo.resume({ thread: branch })).error.code).toBe("not_found");
   expect((await echo.run("Hi.", { store, thread: branch.id })).error.code).toBe("not_found");
+});
+
+function oneLane(act) {
+  const pay = anyTool("pay", "external", act, { timeoutMs: 2_000, graceMs: 0 });
+  const ann = scripted("ann", [call("pay"), say("paid")], { tools: [pay] });
+  const script = ({ messages }) =>
+    messages.at(-1).role === "user" ? call("ask", { member: "ann", task: "Pay." }) : say("done");
+  return scripted("lead", script, { team: [{ agent: ann, lanes: 1 }] });
+}
+
+test("jobs on two branches share a member's lanes, and each gets its turn", async () => {
+  const lead = oneLane(() => "ok");
+  const { thread, store } = await recordJob({}, lead);
+  const branches = await Promise.all([1, 2, 3].map(async () => unwrap(await thread.fork())));
+  const results = await Promise.all(
+    branches.reverse().map((branch) => lead.run("Again.", { thread: branch })),
+  );
+  expect(results.map(({ status }) => status)).toEqual(Array(3).fill("completed"));
+  expect((await verify(store)).error).toBeUndefined();
+});
+
+test("a paused job holds no lane against a fork, and waits for its lane when it goes on", async () => {
+  const [first, second] = [gate(), gate()];
+  const acts = [first.pass, second.pass];
+  const lead = oneLane(() => acts.shift()?.());
+  const controller = new AbortController();
+  const { thread, team, result } = await lead.submit("Go.", {
+    store: openStore(),
+    signal: controller.signal,
+  });
+  await first.reached;
+  controller.abort();
+  await result;
+  const [input] = ofType(await thread.events(), "user_input");
+  const forked = lead.run("Retry.", { thread: unwrap(await thread.fork({ at: input })) });
+  await second.reached;
+
+  unwrap(await thread.settle((await team.status()).pending[0].id, { ran: true }));
+  const resumed = lead.resume({ thread });
+  await sleep(30);
+  second.open();
+  expect((await Promise.all([forked, resumed])).map(({ status }) => status)).toEqual([
+    "completed",
+    "completed",
+  ]);
+  const events = await allEvents(team);
+  const forkLeavesLane = ofType(events, "run_ended").find(({ member }) => member === "ann");
+  expect(ofType(events, "job_claimed").at(-1).position).toBeGreaterThan(forkLeavesLane.position);
 });

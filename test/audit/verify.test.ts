@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, readdirSync } from "node:fs";
+import { chmodSync, existsSync, readdirSync, truncateSync } from "node:fs";
 import { dirname } from "node:path";
 import { importLog, unwrap, verify } from "teamlog";
 import { call, say } from "teamlog/testing";
@@ -174,4 +174,13 @@ test("every reading audit works on a read-only copy, which it leaves as it was",
     stdout: `true true true true ${events.length + 2} store_unavailable\n`,
   });
   expect(readdirSync(dirname(path))).toEqual(["store.db"]);
+});
+
+test("the head of an empty store can be given back, and a damaged file is a result too", async () => {
+  const empty = openStore();
+  expect((await verify(empty, { head: unwrap(await verify(empty)).head })).ok).toBe(true);
+  const { store, path } = await recordJob();
+  await store.close();
+  truncateSync(path, 20_000);
+  expect((await verify(openStore(path))).error.code).toBe("log_corrupt");
 });

@@ -211,6 +211,8 @@ test("wrong usage and refusals exit with 2 and 1, say what to do in one line, an
     [["log", "--store", path, "--team", "zzzzzz"], 1, "No team"],
     [["log", "--store", path, "--type", "tool_reslut"], 2, "tool_result"],
     [["log", "--store", path, "--member", "biling"], 2, "billing"],
+    [["log", "--store", path, "--job", "j9"], 2, "j1 to j1"],
+    [["verify", "--store", path, "--save-head", "nope/head"], 1, "cannot be saved"],
     [["log", "--store", path, "--limit", "-1"], 2, "whole number"],
     [["replay", "--store", path, "--at", "01/02/2027"], 2, "2027-01-31"],
     [["explain", "999", "--store", path], 1, "no event 999"],

@@ -1,12 +1,10 @@
-import { createHash } from "node:crypto";
 import { openTeam, unwrap } from "teamlog";
 import { call, say } from "teamlog/testing";
 import { expect, test } from "vitest";
 import { allEvents, answering, anyTool, ofType, scripted } from "../support/agents.ts";
 import { program } from "../support/processes.ts";
+import { hashOf } from "../support/recordings.ts";
 import { failCommitsAfter, openStore, query, tempFile } from "../support/stores.ts";
-
-const sha256 = (text) => createHash("sha256").update(text).digest("hex");
 
 const lead = scripted("lead", [call("ask", { member: "helper", task: "Help." }), say("done")], {
   team: [answering("helper", "helped")],
@@ -26,23 +24,8 @@ function expectWholeLog(path) {
   const seqs = new Map();
   for (const row of query(path, "select * from events order by team, position")) {
     const previous = last.get(row.team) ?? { position: 0, hash: "", time: 0 };
-    const { team, position, stream, seq, type, version, time, actor, member, job, cause } = row;
-    const fields = [
-      previous.hash,
-      team,
-      position,
-      stream,
-      seq,
-      type,
-      version,
-      time,
-      actor,
-      member,
-      job,
-      cause,
-      sha256(row.data),
-    ];
-    expect(row.hash).toBe(sha256(fields.map((field) => `${field ?? "-"}\n`).join("")));
+    const { team, position, stream, seq, time, cause } = row;
+    expect(row.hash).toBe(hashOf(previous.hash, row, row.data));
     expect([position, seq]).toEqual([previous.position + 1, (seqs.get(stream) ?? 0) + 1]);
     expect(time).toBeGreaterThanOrEqual(previous.time);
     expect(cause ?? 0).toBeLessThan(position);

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { copyFileSync } from "node:fs";
 import Sqlite from "better-sqlite3";
 import fc from "fast-check";
@@ -7,24 +6,10 @@ import { simulate } from "teamlog/testing";
 import { expect, test } from "vitest";
 import { collect } from "../support/agents.ts";
 import { ALL_FAULTS, SHAPES } from "../support/random-teams.ts";
+import { HASHED, sha256 } from "../support/recordings.ts";
 import { openStore, tempFile } from "../support/stores.ts";
 
-const sha256 = (text) => createHash("sha256").update(text).digest("hex");
-const FIELDS = [
-  "team",
-  "position",
-  "stream",
-  "seq",
-  "type",
-  "version",
-  "time",
-  "actor",
-  "member",
-  "job",
-  "cause",
-  "hash",
-  "data",
-];
+const FIELDS = [...HASHED, "hash", "data"];
 
 function edited(value) {
   if (typeof value === "number") return value + 100_000;

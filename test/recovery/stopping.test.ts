@@ -254,6 +254,9 @@ describe("an unknown outcome", () => {
     const { lead, thread, team } = await parked();
     await thread.cancel();
     expect((await team.status()).pending).toEqual([]);
+    expect(userTexts(await thread.messages()).at(-1)).toMatch(
+      /act.* of ann .*may have had its effect/s,
+    );
     expect((await lead.run("Next.", { thread })).status).toBe("completed");
   });
 

@@ -34,32 +34,37 @@ export function forge(path, sql) {
   query(path, sql);
 }
 
-const sha256 = (text) => createHash("sha256").update(text).digest("hex");
+export const sha256 = (text) => createHash("sha256").update(text).digest("hex");
+
+/** The fields that a hash covers, in their order. */
+export const HASHED = [
+  "team",
+  "position",
+  "stream",
+  "seq",
+  "type",
+  "version",
+  "time",
+  "actor",
+  "member",
+  "job",
+  "cause",
+];
+
+/** An event's hash by the documented rule, with none of the package's code. */
+export function hashOf(previousHash, envelope, dataText) {
+  const fields = [previousHash, ...HASHED.map((field) => envelope[field] ?? "-"), sha256(dataText)];
+  return sha256(fields.map((field) => `${field}\n`).join(""));
+}
 
 /** An export of changed events, with positions and hashes worked out afresh by the documented rule. */
 export function rechain(events) {
   const seqs = new Map();
   let hash = "";
   const lines = events.map((event, index) => {
-    const { team, stream, type, version, time, actor, member, job, cause, data } = event;
-    const [position, seq] = [index + 1, (seqs.get(stream) ?? 0) + 1];
-    const fields = [
-      hash,
-      team,
-      position,
-      stream,
-      seq,
-      type,
-      version,
-      time,
-      actor,
-      member,
-      job,
-      cause,
-      sha256(JSON.stringify(data)),
-    ];
-    hash = sha256(fields.map((field) => `${field ?? "-"}\n`).join(""));
-    seqs.set(stream, seq);
+    const [position, seq] = [index + 1, (seqs.get(event.stream) ?? 0) + 1];
+    hash = hashOf(hash, { ...event, position, seq }, JSON.stringify(event.data));
+    seqs.set(event.stream, seq);
     return JSON.stringify({ ...event, position, seq, hash });
   });
   const [{ team }] = events;

@@ -224,3 +224,23 @@ test("large broadcasts to many members do not swell the stored snapshot", async 
   expect(query(path, "select 1 from snapshots where length(state) > 2000000")).toEqual([]);
   expect(query(path, "select 1 from events where type = 'message_sent'")).toHaveLength(250);
 });
+
+test("the reply to a leader's message goes to that leader, even if it crossed an answer for another", async () => {
+  const writing = gate();
+  const cy = scripted("cy", ({ step }) =>
+    step === 0 ? writing.pass().then(() => say("REPORT")) : say("REPLY"),
+  );
+  const middle = scripted("middle", [call("ask", { member: "cy", task: "Work." }), say("MIDDLE")], {
+    team: [cy],
+  });
+  const lead = scripted(
+    "lead",
+    async ({ step }) => {
+      if (step === 1) await writing.reached;
+      if (step === 2) writing.open();
+      return [start("middle"), send("cy", "A question.")][step] ?? say("done");
+    },
+    { team: [middle] },
+  );
+  expect(bodies((await run(lead)).messages).sort()).toEqual(["MIDDLE", "REPLY"]);
+});

@@ -106,7 +106,11 @@ test("the scheduler tries every order of members' results", async () => {
         .map(({ from }) => from)
         .join(),
     );
-  expect(await checkTeam({ team, property, runs: 100, seed: 1 })).toEqual({ runs: 100, seed: 1 });
+  expect(await checkTeam({ team, property, runs: 100, seed: 1 })).toEqual({
+    runs: 100,
+    seed: 1,
+    endings: { completed: 100 },
+  });
   expect(orders.size).toBe(6);
 });
 
@@ -167,6 +171,7 @@ test.each([
   [{ team: () => ({}) }, "agent()"],
   [{ options: () => ({ budget: {} }) }, "budget"],
   [{ runs: 0 }, "runs"],
+  [{ input: fc.record({ text: fc.string() }) }, "nothing was tested"],
   [{ proprety: () => true }, "proprety"],
 ])("wrong options %# are refused, naming %2$s", async (options, named) => {
   await expect(
@@ -194,6 +199,12 @@ test("randomModel fits rich schemas nearly always, and makes wrong calls too", a
     pair: z.tuple([z.boolean(), z.string().nullable()]),
     tags: z.array(z.string()).min(1),
     tree,
+    host: z.ipv4(),
+    fives: z.number().multipleOf(5).min(7).max(1_000),
+    byKind: z.record(z.enum(["x", "y"]), z.boolean()),
+    deep: Array(8)
+      .fill()
+      .reduce((inner) => z.object({ inner }), z.boolean()),
   });
   const refund = tool({ name: "refund", description: "Refund.", input, execute: () => "ok" });
   const calls = [];
@@ -214,4 +225,37 @@ test("randomModel fits rich schemas nearly always, and makes wrong calls too", a
   expect(
     new Set(valid.map(({ input }) => `${input.kind} ${input.target.by} ${input.tags[0]}`)).size,
   ).toBe(8);
+});
+
+test("a tool that has begun runs to its end, whatever becomes of its process", async () => {
+  let counts;
+  let current;
+  function team(sim) {
+    [counts, current] = [{ begun: 0, ended: 0 }, sim];
+    return caller(async () => {
+      counts.begun += 1;
+      await sim.sleep(5_000);
+      counts.ended += 1;
+    });
+  }
+  async function property() {
+    await current.yield();
+    return counts.begun === counts.ended;
+  }
+  expect(
+    (await checkTeam({ team, faults: ["crash", "stop"], property, runs: 100, seed: 1 })).runs,
+  ).toBe(100);
+});
+
+test("real I/O is waited for beside a tool that sleeps", async () => {
+  const tools = (sim) => [
+    anyTool("slow", "read_only", () => sim.sleep(60_000)),
+    anyTool("real", "read_only", () => sleep(5, "real"), { timeoutMs: 30_000 }),
+  ];
+  const history = await simulate({
+    seed: 1,
+    team: (sim) =>
+      scripted("solo", [[call("slow"), call("real")], say("done")], { tools: tools(sim) }),
+  });
+  expect(history.toolCalls("real")[0].output).toBe("real");
 });

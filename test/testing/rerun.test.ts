@@ -90,3 +90,41 @@ test("an unknown job and another tenant's are not found", async () => {
     (await rerun(store, { job, agent: lead, principal: { ...ACME, tenant: "globex" } })).error.code,
   ).toBe("not_found");
 });
+
+test.each([
+  [
+    "tool_input",
+    { look: { input: order.refine((input) => input.order < 10) } },
+    "would now run it",
+  ],
+  ["tools", { billing: { tools: [] } }, "is new, and would run"],
+])("a guard that has been loosened is a difference of kind %s", async (kind, strict, named) => {
+  const { store, job } = await recordJob({}, definition({ ...strict, live: true }).lead);
+  expect((await rerun(store, { job, agent: definition(strict).lead })).ok).toBe(true);
+  const { error } = await rerun(store, { job, agent: definition().lead, ignorePrompts: true });
+  expect(error).toMatchObject({ kind, message: expect.stringContaining(named) });
+});
+
+test("a recorded result that today's limit would refuse is a difference", async () => {
+  const { store, job } = await record();
+  expect(
+    (await rerun(store, { job, agent: definition({ lead: { limits: { payloadBytes: 3 } } }).lead }))
+      .error.message,
+  ).toContain("payloadBytes");
+});
+
+test("the wording of a refusal is no difference", async () => {
+  const { store, job } = await recordJob(
+    {},
+    definition({ billing: { name: "accounts" }, live: true }).lead,
+  );
+  expect(
+    (
+      await rerun(store, {
+        job,
+        agent: definition({ billing: { name: "ledger" } }).lead,
+        ignorePrompts: true,
+      })
+    ).ok,
+  ).toBe(true);
+});

@@ -7,7 +7,7 @@ import { type Result, unwrap } from "../../base/result.ts";
 import { messageOf, oneLine, plural, quote } from "../../base/text.ts";
 import { type Archived, archive } from "../../engine/audit/archive.ts";
 import { exportLog } from "../../engine/audit/export.ts";
-import { heads } from "../../engine/audit/heads.ts";
+import { heads, NO_HEADS } from "../../engine/audit/heads.ts";
 import { importLog } from "../../engine/audit/import.ts";
 import type { Lines } from "../../engine/audit/lines.ts";
 import { type Verified, verify } from "../../engine/audit/verify.ts";
@@ -53,6 +53,14 @@ async function readHead(given: string | undefined): Promise<string | undefined> 
   );
 }
 
+function saveHead(file: string, head: string): Promise<void> {
+  return writeFile(file, `${head.replaceAll(",", "\n")}\n`).catch((error) => {
+    throw new Error(
+      `The log is whole, but its head cannot be saved (${messageOf(error)}). Give another path.`,
+    );
+  });
+}
+
 /** A program that reads JSON is told the failure too, with its place. */
 function settle<T>(flags: Flags, result: Result<T>): T {
   if (!result.ok && wantsJson(flags)) print(jsonLine({ error: result.error }));
@@ -60,7 +68,7 @@ function settle<T>(flags: Flags, result: Result<T>): T {
 }
 
 function verifiedText({ events, head }: Verified, wasGivenHead: boolean): string[] {
-  const teams = head === "" ? 0 : head.split(",").length;
+  const teams = head === NO_HEADS ? 0 : head.split(",").length;
   const against = wasGivenHead ? ", and agree with the given head" : "";
   const summary = `${colors.green("✓")} ${plural(events, "event")} of ${plural(teams, "team")} are whole${against}.`;
   if (teams === 1)
@@ -72,19 +80,17 @@ export async function verifyCommand(
   file: string | undefined,
   flags: Flags & { readonly head?: string; readonly saveHead?: string },
 ): Promise<void> {
-  if (file !== undefined && flags.store !== undefined)
-    throw new UsageError("Give an export or --store, not both.");
+  if (file !== undefined && (flags.store ?? flags.team) !== undefined)
+    throw new UsageError("An export holds one team. Give it without --store and --team.");
   const head = await readHead(flags.head);
   const result = await withProgress("Verifying", async (onProgress) => {
-    if (file !== undefined)
-      return verify(await openExport(file), { team: flags.team, head, onProgress });
+    if (file !== undefined) return verify(await openExport(file), { head, onProgress });
     return withExistingStore(flags, async (store) =>
       verify(store, { team: await chooseTeamIfGiven(store.host, flags.team), head, onProgress }),
     );
   });
   const verified = settle(flags, result);
-  if (flags.saveHead !== undefined)
-    await writeFile(flags.saveHead, `${verified.head.replaceAll(",", "\n")}\n`);
+  if (flags.saveHead !== undefined) await saveHead(flags.saveHead, verified.head);
   show(flags, verified, () =>
     verifiedText(verified, head !== undefined).slice(0, flags.saveHead ? 1 : undefined),
   );

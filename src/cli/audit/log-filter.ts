@@ -12,6 +12,22 @@ export interface FilterFlags {
   readonly since?: string;
 }
 
+export interface TeamFacts {
+  readonly id: string;
+  readonly members: readonly string[];
+  readonly counts: { readonly jobs: number; readonly threads: number };
+}
+
+/** An archived team has lost its counts, so any number passes there. */
+function checkId(kind: string, letter: string, given: string | undefined, count: number): void {
+  const number = new RegExp(`^(?:\\w+-)?${letter}([1-9]\\d*)$`).exec(given ?? "")?.[1];
+  if (given === undefined || (number !== undefined && (count === 0 || Number(number) <= count)))
+    return;
+  throw new UsageError(
+    `The team has no ${kind} ${quote(given)}. Its ${kind}s are ${letter}1 to ${letter}${count}.`,
+  );
+}
+
 function typesOf(list: string): Set<string> {
   const known = [...Object.keys(eventSchemas), "archived"];
   const types = list
@@ -33,8 +49,7 @@ function typesOf(list: string): Set<string> {
 /** A job or a thread may be named with or without its team's id. */
 export function logFilter(
   flags: FilterFlags,
-  team: string,
-  members: readonly string[],
+  { id: team, members, counts }: TeamFacts,
 ): (event: LogEvent) => boolean {
   const types = flags.type === undefined ? undefined : typesOf(flags.type);
   const since = flags.since === undefined ? 0 : parseTime("--since", flags.since).getTime();
@@ -46,6 +61,8 @@ export function logFilter(
       `Team ${team} has no member ${quote(member)}. Its members are: ${members.join(", ")}.`,
     );
   }
+  checkId("job", "j", job, counts.jobs);
+  checkId("thread", "h", thread, counts.threads);
   const names = (given: string | undefined, id: string | null): boolean =>
     given === undefined || given === id || (id !== null && given === localId(id));
 

@@ -18,14 +18,15 @@ export function log(flags: LogFlags): Promise<void> {
   return withExistingStore(flags, async ({ host }) => {
     const fullId = [flags.job, flags.thread].find((id) => id?.includes("-"));
     const team = await chooseTeam(host, flags.team ?? fullId);
-    const { end, members } = await host.withTeam(team, ({ session }) =>
+    const { end, members, counts } = await host.withTeam(team, ({ session }) =>
       session.view((state) => ({
         end: state.head.position,
         members: Object.keys(state.team.members),
+        counts: { ...state.team.counts },
       })),
     );
     const { after = 0, limit = Number.POSITIVE_INFINITY, last } = flags;
-    const passes = logFilter(flags, team, members);
+    const passes = logFilter(flags, { id: team, members, counts });
     const lines = new EventLines(end, members);
     const asJson = wantsJson(flags);
 

@@ -1,5 +1,6 @@
 /** What every audit function does first: find the store and the team, as the caller may see them. */
 import { z } from "zod";
+import { StoreError } from "../../base/errors.ts";
 import { type Failure, type Result, refuse } from "../../base/result.ts";
 import { BadEvent } from "../../events/log/bad-event.ts";
 import type { Log } from "../../events/log/log.ts";
@@ -74,9 +75,13 @@ export async function auditing<T>(
   try {
     return await work(log);
   } catch (thrown) {
-    if (!(thrown instanceof BadEvent)) throw thrown;
-    const { code, message, team, position } = thrown;
-    return { ok: false, error: { code, message, team, position } };
+    if (thrown instanceof BadEvent) {
+      const { code, message, team, position } = thrown;
+      return { ok: false, error: { code, message, team, position } };
+    }
+    if (thrown instanceof StoreError && thrown.code === "log_corrupt")
+      return refuse(thrown.code, thrown.message);
+    throw thrown;
   }
 }
 
@@ -87,6 +92,6 @@ export function noSuchEvent(team: string, position: number, end: number): Result
 export function wasArchived(what: string): Result<never> {
   return refuse(
     "archived",
-    `The data of ${what} has been archived. Import its archive file into another store, and ask there.`,
+    `The data of ${what} has been archived. The event that archived it names its file: import that into another store, and ask there.`,
   );
 }

@@ -7,7 +7,7 @@ import { ok, type Result, refuse } from "../../base/result.ts";
 import { messageOf } from "../../base/text.ts";
 import type { Log } from "../../events/log/log.ts";
 import type { AuditFailure } from "./access.ts";
-import { exportPages } from "./export.ts";
+import { exportPages, Overtaken } from "./export.ts";
 import { checkExport } from "./export-check.ts";
 import type { TeamHead } from "./heads.ts";
 
@@ -20,13 +20,17 @@ async function* exportText(log: Log, { team, position }: TeamHead): AsyncGenerat
   for await (const lines of exportPages(log, team, position)) yield lines.join("");
 }
 
-/** Saves a team to a new file, and gives its name once it is on disk and has been read back whole. */
+/**
+ * Saves a team up to a head, and gives the file's name once it is on disk and has been read back whole.
+ * Gives none if another archiving came first.
+ */
 export async function saveArchive(
   log: Log,
   head: TeamHead,
   folder: string,
-): Promise<Result<string, AuditFailure>> {
-  const name = `${head.team}-${head.position}.jsonl`;
+): Promise<Result<string | undefined, AuditFailure>> {
+  // The hash is in the name, so that a file is only ever replaced by the same history.
+  const name = `${head.team}-${head.position}-${head.hash.slice(0, 16)}.jsonl`;
   const partial = join(folder, `${name}.${log.runtime.randomInt(2 ** 32)}.partial`);
   try {
     await mkdir(folder, { recursive: true, mode: 0o700 });
@@ -39,6 +43,7 @@ export async function saveArchive(
     if (process.platform !== "win32") await flush(folder);
     return ok(name);
   } catch (thrown) {
+    if (thrown instanceof Overtaken) return ok(undefined);
     if (thrown instanceof StoreError) throw thrown;
     return refuse(
       "archive_unwritable",

@@ -1,7 +1,8 @@
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { z } from "zod";
 import { parseOptions } from "../../base/options.ts";
-import { ok, type Result } from "../../base/result.ts";
+import { ok, type Result, refuse } from "../../base/result.ts";
+import { plural } from "../../base/text.ts";
 import type { Log } from "../../events/log/log.ts";
 import type { Reader } from "../../events/log/reader.ts";
 import { DEFAULT_PRINCIPAL } from "../../events/values.ts";
@@ -24,6 +25,7 @@ import {
   teamName,
 } from "./access.ts";
 import { saveArchive } from "./archive-file.ts";
+import { archivingAfter } from "./scan.ts";
 import { verifyTeam } from "./verify-team.ts";
 
 export interface ArchiveOptions extends ProgressOptions {
@@ -115,19 +117,24 @@ async function archiveTeam(
 
   // Removing data from a damaged log would hide the damage for good.
   const head = await verifyTeam(log, { team, keptHeads: [], indexRows: 0 }, savedTo);
+  if ((await archivingAfter(log, team, savedTo)) !== undefined) return ok(head.position);
   const saved = to === undefined ? ok(null) : await saveArchive(log, head, resolve(to));
   if (!saved.ok) return saved;
   const file = saved.value;
-  if (to !== undefined && file !== null) done.files.push(join(resolve(to), file));
+  if (file === undefined) return ok(head.position);
 
   const removed = await open.session.decide((decision) =>
     execute(archiveCommand, decision, { principal }, { threads, file, savedTo }),
   );
-  if (removed.ok && threads === undefined) done.teams.push(team);
-  for (const thread of (removed.ok && threads) || []) done.threads.push(thread);
+  if (removed.ok) {
+    if (threads === undefined) done.teams.push(team);
+    for (const thread of threads ?? []) done.threads.push(thread);
+    if (to !== undefined && file !== null) done.files.push(resolve(to, file));
+  }
   return ok(head.position);
 }
 
+/** A team that fails does not keep the others from being archived. The first failure is the result. */
 async function archiveAll(
   store: Store,
   log: Log,
@@ -138,16 +145,23 @@ async function archiveAll(
     options.team === undefined ? undefined : await endOfTeam(log, options.team, options.principal);
   if (found?.ok === false) return found;
   let events = 0;
+  let failure: Result<never, AuditFailure> | undefined;
   for (const [team, candidates] of await log.read((reader) => oldThreads(reader, options))) {
-    const checked = await store.host.withTeam(team, (open) =>
-      archiveTeam(open, candidates, options, done),
+    const checked = await auditing(store, () =>
+      store.host.withTeam(team, (open) => archiveTeam(open, candidates, options, done)),
     );
-    if (!checked.ok) return checked;
-    events += checked.value;
+    if (checked.ok) events += checked.value;
+    else failure ??= checked;
     options.onProgress?.({ events, total: null });
     await log.breathe();
   }
-  return ok(done);
+
+  const { backend } = log.storage;
+  if (done.teams.length + done.threads.length > 0) await log.read(({ db }) => backend.compact(db));
+  const isScrubbed = await log.read(({ db }) => backend.scrub(db));
+  const lingering =
+    "Another connection keeps a read open, so removed bytes are still in the store's -wal file. Close it, and archive again.";
+  return failure ?? (isScrubbed ? ok(done) : refuse("store_busy", lingering));
 }
 
 /**
@@ -157,12 +171,18 @@ async function archiveAll(
 export async function archive(
   store: Store,
   options: ArchiveOptions,
-): Promise<Result<Archived, AuditFailure>> {
+): Promise<Result<Archived, AuditFailure & { readonly archived: Archived }>> {
   const checked = parseOptions("archive()", archiveArguments, { store, options }).options;
   const done: Archived = { teams: [], threads: [], files: [] };
   const result = await auditing(store, (log) => archiveAll(store, log, checked, done));
-  const { log } = store.host;
-  if (done.teams.length + done.threads.length > 0)
-    await log.read(({ db }) => log.storage.backend.compact(db));
-  return result;
+  if (result.ok) return result;
+  const count = done.teams.length + done.threads.length;
+  const besides =
+    count === 0
+      ? ""
+      : ` Besides, ${plural(done.teams.length, "team")} and ${plural(done.threads.length, "thread")} were archived.`;
+  return {
+    ok: false,
+    error: { ...result.error, message: result.error.message + besides, archived: done },
+  };
 }

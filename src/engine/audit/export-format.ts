@@ -35,3 +35,11 @@ export function formatRow({ data, ...envelope }: EventRow): string {
 export function formatTrailer(head: TeamHead): string {
   return `${JSON.stringify({ head: formatHead(head) })}\n`;
 }
+
+const countStrings = (json: string): number => json.replace(/\\./g, "").split('"').length;
+
+/** `JSON.parse` keeps the last of two equal keys, where another reader might show the first. */
+export function repeatsAKey(line: string, row: EventRow): boolean {
+  const clean = formatRow(row);
+  return clean !== `${line}\n` && countStrings(line) > countStrings(clean);
+}

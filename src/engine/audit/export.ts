@@ -13,7 +13,7 @@ import {
   teamName,
 } from "./access.ts";
 import { formatHeader, formatRow, formatTrailer } from "./export-format.ts";
-import { rowPages } from "./scan.ts";
+import { archivingAfter, rowPages } from "./scan.ts";
 
 export interface ExportOptions extends ProgressOptions {
   readonly team: TeamName;
@@ -24,7 +24,15 @@ const exportArguments = z.object({
   options: progressOptions.extend({ team: teamName }),
 });
 
-/** The lines of a team's export, in batches. It ends where the log does, and never before `end`. */
+export class Overtaken extends Error {
+  readonly code = "archived";
+
+  constructor(team: string) {
+    super(`Data of team ${team} was archived while it was being exported. Export it again.`);
+  }
+}
+
+/** The lines of a team's export, in batches. Throws `Overtaken` before the head if data was archived under it. */
 export async function* exportPages(
   log: Log,
   team: string,
@@ -34,10 +42,13 @@ export async function* exportPages(
   yield [formatHeader(team)];
   let head = { team, position: 0, hash: "" };
   for await (const rows of rowPages(log, team)) {
-    yield rows.map(formatRow);
-    head = rows.at(-1) ?? head;
-    onProgress?.({ events: head.position, total: Math.max(end, head.position) });
+    const due = rows.filter(({ position }) => position <= end);
+    yield due.map(formatRow);
+    head = due.at(-1) ?? head;
+    onProgress?.({ events: head.position, total: end });
+    if (head.position >= end) break;
   }
+  if ((await archivingAfter(log, team, end)) !== undefined) throw new Overtaken(team);
   if (head.position < end) throw corruption({ team, position: head.position + 1 }, "is missing");
   yield [formatTrailer(head)];
 }

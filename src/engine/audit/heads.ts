@@ -4,6 +4,9 @@ import type { Head } from "../../events/event.ts";
 
 const HEAD = /^([0-9a-z]+):([1-9]\d{0,14}):([0-9a-f]{64})$/;
 
+/** The head of a store without teams. An empty text is refused, since it may be a head that was lost. */
+export const NO_HEADS = "empty";
+
 export interface TeamHead extends Head {
   readonly team: string;
 }
@@ -23,12 +26,21 @@ export const heads = z
   )
   .pipe(
     z
-      .array(z.string().regex(HEAD, "give a head as verify gave it: team:position:hash"))
+      .array(
+        z
+          .string()
+          .refine(
+            (text) => text === NO_HEADS || HEAD.test(text),
+            "give a head as verify gave it: team:position:hash",
+          ),
+      )
       .min(1, "the head is empty"),
   )
   .transform((texts) =>
-    texts.map((text): TeamHead => {
-      const [, team = "", position, hash = ""] = HEAD.exec(text) ?? [];
-      return { team, position: Number(position), hash };
-    }),
+    texts
+      .filter((text) => text !== NO_HEADS)
+      .map((text): TeamHead => {
+        const [, team = "", position, hash = ""] = HEAD.exec(text) ?? [];
+        return { team, position: Number(position), hash };
+      }),
   );

@@ -111,7 +111,7 @@ export class HistoryCheck {
     if (!compiledRow.safeParse(row).success || chainHash(head.hash, row) !== row.hash) {
       throw corruption(
         row,
-        "does not match its hash: it was changed or moved, or the event before it was replaced",
+        "does not match its hash: it was changed (the order of its keys counts) or moved, or the event before it was replaced",
       );
     }
     if (this.#kept.some((kept) => kept.position === position && kept.hash !== row.hash)) {

@@ -1,3 +1,4 @@
+import { Readable } from "node:stream";
 import { ConfigError } from "../../base/errors.ts";
 
 /** The text of an export: as one string, as strings of whole lines, or as a file's stream of bytes. */
@@ -19,17 +20,19 @@ export async function* splitLines(source: Lines): AsyncGenerator<string[]> {
     });
   }
   const decoder = new TextDecoder();
+  // A stream that was given an encoding yields text, but in chunks and not in lines.
+  const isChunked = source instanceof Readable && source.readableEncoding !== null;
   let partial = "";
   for await (const chunk of typeof source === "string" || source instanceof Uint8Array
     ? [source]
     : source) {
-    if (!(chunk instanceof Uint8Array)) {
+    if (!(chunk instanceof Uint8Array || isChunked)) {
       yield String(chunk)
         .replace(/(\r\n|\r|\n)$/, "")
         .split(LINE_END);
       continue;
     }
-    const text = decoder.decode(chunk, { stream: true });
+    const text = chunk instanceof Uint8Array ? decoder.decode(chunk, { stream: true }) : chunk;
     // A final "\r" may be half of a line end, so it waits for the next chunk.
     const end = Math.max(text.lastIndexOf("\n"), text.slice(0, -1).lastIndexOf("\r")) + 1;
     if (end > 0) yield (partial + text.slice(0, end)).split(LINE_END).slice(0, -1);

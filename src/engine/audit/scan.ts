@@ -1,3 +1,4 @@
+import { archiveEvents } from "../../events/archive-events.ts";
 import type { LogEvent } from "../../events/event.ts";
 import { corruption } from "../../events/log/bad-event.ts";
 import type { Log } from "../../events/log/log.ts";
@@ -32,4 +33,23 @@ export async function* eventPages(
     position += page.length;
     if (position < upTo) await log.breathe();
   }
+}
+
+/** The position of the first removal of data after a position, if there has been one. */
+export async function archivingAfter(
+  log: Log,
+  team: string,
+  position: number,
+): Promise<number | undefined> {
+  const row = await log.read(({ db }) =>
+    db
+      .selectFrom("events")
+      .select("position")
+      .where("stream", "=", team)
+      .where("position", ">", position)
+      .where("type", "in", Object.keys(archiveEvents))
+      .orderBy("position")
+      .executeTakeFirst(),
+  );
+  return row?.position;
 }

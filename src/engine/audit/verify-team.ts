@@ -6,7 +6,7 @@ import type { State } from "../../reducers/state.ts";
 import type { TeamHead } from "./heads.ts";
 import { HistoryCheck } from "./history-check.ts";
 import { IndexCheck } from "./index-check.ts";
-import { rowPages } from "./scan.ts";
+import { archivingAfter, rowPages } from "./scan.ts";
 
 /** By team: how many rows of `jobs` and `threads` there are. Neither is indexed by team, so all are counted at once. */
 export async function countIndexRows(
@@ -69,17 +69,9 @@ export async function verifyTeam(log: Log, check: TeamCheck, since: number): Pro
   } catch (thrown) {
     if (!(thrown instanceof BadEvent)) throw thrown;
     const { team } = check;
-    const archiving = await log.read(({ db }) =>
-      db
-        .selectFrom("events")
-        .select("position")
-        .where("stream", "=", team)
-        .where("position", ">", since)
-        .where("type", "in", ["threads_archived", "team_archived"])
-        .executeTakeFirst(),
-    );
+    const archiving = await archivingAfter(log, team, since);
     if (archiving === undefined) throw thrown;
     const indexRows = (await log.read((reader) => countIndexRows(reader, team))).get(team) ?? 0;
-    return verifyTeam(log, { ...check, indexRows }, archiving.position);
+    return verifyTeam(log, { ...check, indexRows }, archiving);
   }
 }

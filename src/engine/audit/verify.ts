@@ -14,7 +14,7 @@ import {
   teamName,
 } from "./access.ts";
 import { checkExport } from "./export-check.ts";
-import { formatHead, heads, type TeamHead } from "./heads.ts";
+import { formatHead, heads, NO_HEADS, type TeamHead } from "./heads.ts";
 import type { Lines } from "./lines.ts";
 import { countIndexRows, verifyTeam } from "./verify-team.ts";
 
@@ -91,7 +91,7 @@ async function verifyStore(log: Log, options: Options): Promise<Result<Verified,
     verified.push(formatHead(head));
     await log.breathe();
   }
-  return ok({ events, head: verified.join(",") });
+  return ok({ events, head: verified.join(",") || NO_HEADS });
 }
 
 /**

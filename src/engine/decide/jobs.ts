@@ -5,7 +5,7 @@ import { ENGINE, personActor } from "../../events/event.ts";
 import { jobId } from "../../events/ids.ts";
 import type { Principal } from "../../events/values.ts";
 import { pendingUnder } from "../../projections/pending.ts";
-import { jobIn, runsOf, taskIn, threadIn } from "../../reducers/lookup.ts";
+import { freeLanes, jobIn, memberIn, runsOf, taskIn, threadIn } from "../../reducers/lookup.ts";
 import { isExternalInFlight, phaseOf } from "../../reducers/phase.ts";
 import type { Job, State } from "../../reducers/state.ts";
 import { byEngine, type Decision, type Origin } from "./decision.ts";
@@ -84,6 +84,19 @@ export function canGoOn(state: State, id: string): boolean {
   if (job.status !== "parked") return true;
   const runs = runsOf(state, id);
   return runs.length === 0 || runs.some((run) => phaseOf(state, run) !== "waiting");
+}
+
+export function lacksLanes(state: State, id: string): boolean {
+  if (jobIn(state, id).status === "running") return false;
+  const runs = runsOf(state, id);
+  return runs.some(({ member }) => {
+    const free = freeLanes(state, member);
+    // With none taken there is nothing to wait for, even if a new definition has fewer lanes.
+    return (
+      free < memberIn(state, member).lanes &&
+      free < runs.filter((run) => run.member === member).length
+    );
+  });
 }
 
 /** Takes the job's lease under a new epoch, which it gives. Earlier jobs of the thread give way. */

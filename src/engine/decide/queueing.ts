@@ -4,9 +4,9 @@ import { type Json, own } from "../../base/json.ts";
 import { excerpt } from "../../base/text.ts";
 import type { EventData } from "../../events/event.ts";
 import { messageId, taskId, threadId } from "../../events/ids.ts";
-import { jobIn } from "../../reducers/lookup.ts";
+import { jobIn, memberIn, taskIn } from "../../reducers/lookup.ts";
 import { bodyText } from "../../reducers/mail.ts";
-import type { Task } from "../../reducers/state.ts";
+import type { State, Task } from "../../reducers/state.ts";
 import type { Decision, Origin } from "./decision.ts";
 
 const SUBJECT_LENGTH = 120;
@@ -20,6 +20,13 @@ export function createTask(
   const subject = excerpt(details.subject, SUBJECT_LENGTH);
   decision.record("task_created", { ...details, task, subject }, origin);
   return task;
+}
+
+/** Who hears the answer of a member that a message wakes: the sender if it may lead, else its asker. */
+export function listenerFor(state: State, sender: Task): Task {
+  const leads =
+    memberIn(state, sender.assignee).role === "leader" && sender.depth < state.team.limits.depth;
+  return leads || sender.parent === null ? sender : taskIn(state, sender.parent);
 }
 
 /** Gives an idle member a task for a message, on the thread that it last used in the job. */

@@ -6,7 +6,7 @@ import { type JobReport, readEndedJob, reportOpenJob } from "../../projections/j
 import { jobIn, tasksOf } from "../../reducers/lookup.ts";
 import type { Job, State } from "../../reducers/state.ts";
 import type { Decision } from "../decide/decision.ts";
-import { canGoOn, claim } from "../decide/jobs.ts";
+import { canGoOn, claim, lacksLanes } from "../decide/jobs.ts";
 import { alignRoster } from "../decide/roster.ts";
 import { advance } from "../decide/scheduler/advance.ts";
 import type { OpenTeam } from "../store/open-team.ts";
@@ -55,6 +55,7 @@ function takeOver(visit: Visit, team: OpenTeam, seen: Sighting): Promise<Claim |
     const job = decision.state.team.jobs[seen.id];
     if (job?.epoch !== seen.epoch || job.status !== seen.status || !canGoOn(decision.state, job.id))
       return undefined;
+    if (lacksLanes(decision.state, job.id)) return undefined;
     requireAgents(visit, decision.state, job.id);
     alignRoster(decision, visit.crew, {
       actor: ENGINE,
@@ -119,7 +120,7 @@ async function stayWith(
       }
       watch ??= new LeaseWatch(team);
       const lease = seen.status === "running" ? await liveLease(team, id) : undefined;
-      if (lease) await watch.next(lease, visit.stop);
+      if (lease || seen.lacksLanes) await watch.next(lease, visit.stop);
       else claimed = await takeOver(visit, team, seen);
     }
   } finally {

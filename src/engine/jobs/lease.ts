@@ -32,9 +32,12 @@ export class LeaseWatch {
     });
   }
 
-  async next(lease: LeaseRow, stop: Stop): Promise<void> {
+  async next(lease: LeaseRow | undefined, stop: Stop): Promise<void> {
     const { runtime } = this.#team.session.log;
-    const remainingMs = Math.min(Math.max(1, lease.expires_at - runtime.now()), MAX_DELAY_MS);
+    const remainingMs = Math.min(
+      Math.max(1, (lease?.expires_at ?? Infinity) - runtime.now()),
+      MAX_DELAY_MS,
+    );
     const expiry = runtime.after(remainingMs, this.#bell.ring);
     await stop.during(this.#bell.ring, () => this.#bell.wait());
     expiry.cancel();

@@ -1,6 +1,6 @@
 import { taskIn } from "../../reducers/lookup.ts";
 import type { Job, State } from "../../reducers/state.ts";
-import { canGoOn } from "../decide/jobs.ts";
+import { canGoOn, lacksLanes } from "../decide/jobs.ts";
 
 /** An open job as it stood at one moment. */
 export interface Sighting {
@@ -9,9 +9,18 @@ export interface Sighting {
   readonly epoch: number;
   readonly isStopping: boolean;
   readonly canGoOn: boolean;
+  /** Other jobs have taken lanes that its runs need back before it goes on. */
+  readonly lacksLanes: boolean;
 }
 
 export function sight(state: State, { id, status, epoch, rootTask }: Job): Sighting {
   const isStopping = taskIn(state, rootTask).stopping !== null;
-  return { id, status, epoch, isStopping, canGoOn: canGoOn(state, id) };
+  return {
+    id,
+    status,
+    epoch,
+    isStopping,
+    canGoOn: canGoOn(state, id),
+    lacksLanes: lacksLanes(state, id),
+  };
 }

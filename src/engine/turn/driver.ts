@@ -42,6 +42,8 @@ export class Driver implements Participant {
   /** An entry stays until its outcome is committed, so that nothing is started twice. */
   readonly #inFlight = new Map<string, { readonly run: Run; readonly activity: Activity }>();
   readonly #done = deferred<void>();
+  /** The position up to which the scheduler has seen the log. */
+  #scheduledTo = Number.POSITIVE_INFINITY;
   #retryTimer: Timer | undefined;
   #mode: "driving" | "aborting" | "over" = "driving";
 
@@ -93,6 +95,7 @@ export class Driver implements Participant {
     const stillHeld = this.#record((decision) => {
       if (this.#mode === "driving") advance(decision, this.#workplace.crew, this.#job);
       else if (this.#inFlight.size === 0) pause(decision, this.#job);
+      this.#scheduledTo = decision.state.head.position;
       return this.#holdsLease(decision.state);
     });
     stillHeld.then((held) => {
@@ -112,6 +115,8 @@ export class Driver implements Participant {
     const runs = runsOf(state, this.#job);
     for (const run of runs) this.#startOpenWork(state, run);
     this.#scheduleRetry(state, runs);
+    // Another job, later in the same commit, may have freed a lane or a place.
+    if (this.#session.position > this.#scheduledTo) this.#commitSoon();
   }
 
   readonly fail = (error: unknown): void => {

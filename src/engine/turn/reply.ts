@@ -14,6 +14,8 @@ export interface ReplyContext {
   readonly jsonDepth: number;
 }
 
+export const MALFORMED_INPUT = "The input is no JSON object";
+
 function parseInput({ toolName, input }: RawCall, jsonDepth: number): Result<JsonObject> {
   if (!PROVIDER_SAFE_NAME.test(toolName))
     return refuse("unknown_tool", `No tool is named ${quote(toolName)}.`);
@@ -21,7 +23,7 @@ function parseInput({ toolName, input }: RawCall, jsonDepth: number): Result<Jso
   const malformed = (fault: string) =>
     refuse(
       "invalid_input",
-      `The input is no JSON object (${fault}). Call again. It was: ${excerpt(input, 1_000)}`,
+      `${MALFORMED_INPUT} (${fault}). Call again. It was: ${excerpt(input, 1_000)}`,
     );
   try {
     const json = toJson(JSON.parse(input), jsonDepth);

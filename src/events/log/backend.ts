@@ -16,8 +16,10 @@ export interface Backend {
   readonly pollMs: number;
   /** Whether there is a store yet. It never creates one. */
   exists(): boolean;
-  /** Gives back the space of removed data, and leaves none of its bytes behind. */
+  /** Gives back the space of removed data. */
   compact(db: Database): Promise<void>;
+  /** Clears what is left of it in journals. Says false if a reader still needs that. */
+  scrub(db: Database): Promise<boolean>;
   /** Sets the database up for use, once it is known to be empty or ours. */
   configure(db: Database): Promise<void>;
   /** A cheap reading that differs whenever another connection has committed. */

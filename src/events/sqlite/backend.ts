@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { CompiledQuery, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler, sql } from "kysely";
 import type { Backend } from "../log/backend.ts";
 import { ENVELOPE_COLUMNS } from "../log/tables.ts";
@@ -10,6 +11,9 @@ export type Durability = "power" | "process";
 
 const SYNCHRONOUS: Record<Durability, string> = { power: "full", process: "normal" };
 const DATA_VERSION = CompiledQuery.raw("pragma data_version");
+
+const SCRUB_ATTEMPTS = 300;
+const SCRUB_PAUSE_MS = 10;
 
 const envelopeOf = (row: string): string =>
   ENVELOPE_COLUMNS.map((column) => `${row}.${column}`).join(", ");
@@ -47,7 +51,14 @@ export function sqliteBackend(path: string, durability: Durability): Backend {
     },
     async compact(db) {
       await sql`vacuum`.execute(db);
-      await sql`pragma wal_checkpoint(truncate)`.execute(db);
+    },
+    async scrub(db) {
+      for (let attempt = 0; attempt < SCRUB_ATTEMPTS; attempt += 1) {
+        const { rows } = await sql<{ busy: number }>`pragma wal_checkpoint(truncate)`.execute(db);
+        if (rows[0]?.busy === 0) return true;
+        await sleep(SCRUB_PAUSE_MS);
+      }
+      return false;
     },
     async changeCounter(db) {
       const { rows } = await db.executeQuery<{ data_version: number }>(DATA_VERSION);

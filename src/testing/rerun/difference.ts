@@ -48,8 +48,14 @@ export function promptDifference(recorded: Definition, today: Definition): Diffe
   return toolsDifference(recorded.tools, today.tools);
 }
 
+/** What was done, without the wording of a refusal, and the digest and size of prompts that hold it. */
+function essenceOf(event: LogEvent): string {
+  const { stream, type, member, cause } = event;
+  const isRefusal = event.type === "tool_result" && "error" in event.data;
+  const keys = event.type === "model_request" ? ["prompt"] : isRefusal && ["call", "error", "code"];
+  return JSON.stringify([stream, type, member, cause, JSON.stringify(event.data, keys || null)]);
+}
+
 export function isSameEvent(recorded: LogEvent, today: LogEvent): boolean {
-  const essence = ({ stream, type, member, cause, data }: LogEvent): string =>
-    JSON.stringify([stream, type, member, cause, data]);
-  return essence(recorded) === essence(today);
+  return essenceOf(recorded) === essenceOf(today);
 }

@@ -5,13 +5,13 @@ import { advance } from "../../engine/decide/scheduler/advance.ts";
 import { endWhatIsOver } from "../../engine/decide/scheduler/endings.ts";
 import { type Prompt, promptOf, type Staff } from "../../engine/decide/staff.ts";
 import type { Crew } from "../../engine/definition/crew.ts";
-import { validateInput } from "../../engine/turn/tool-step.ts";
 import { ENGINE, type EventOf, type LogEvent } from "../../events/event.ts";
 import { Narrator } from "../../projections/narration.ts";
 import { reduce } from "../../reducers/fold.ts";
 import { jobIn, memberIn, taskIn, tasksOf, threadIn } from "../../reducers/lookup.ts";
 import { emptyState, type State } from "../../reducers/state.ts";
 import { callIn } from "../../reducers/thread.ts";
+import { callDifference } from "./calls.ts";
 import { type Difference, isSameEvent, promptDifference } from "./difference.ts";
 
 const ENDINGS: ReadonlySet<string> = new Set([
@@ -159,47 +159,11 @@ export class Understudy {
     );
   }
 
-  /** A recorded result stands for today's only if today's tool would take the call, in the same way. */
   async #checkGiven(event: LogEvent): Promise<Difference | undefined> {
     if (event.type !== "tool_started" && event.type !== "tool_result") return undefined;
     const call = callIn(threadIn(this.#state, event.stream), event.data.call);
-    const code = "error" in event.data ? event.data.error.code : undefined;
-    if (
-      code === "unknown_tool" ||
-      code === "cancelled" ||
-      call.status !== "due" ||
-      (this.#crew.isTeam && teamTool(call.tool))
-    )
-      return undefined;
-
-    const { tool: name, input } = call;
-    const tool = this.#crew.has(event.member ?? "")
-      ? this.#crew.worker(event.member ?? "").tools.get(name)
-      : undefined;
-    if (code === "invalid_input") return undefined;
-    if (tool === undefined)
-      return {
-        kind: "tools",
-        summary: `its tool ${name} is gone`,
-        recorded: name,
-        today: undefined,
-      };
-    const checked = await validateInput(tool, input);
-    if (!checked.ok)
-      return {
-        kind: "tool_input",
-        summary: `${name} now refuses its call: ${checked.error.message}`,
-        recorded: input,
-        today: checked.error,
-      };
-    const effect = event.type === "tool_started" ? event.data.effect : "read_only";
-    if (effect === tool.effect) return undefined;
-    return {
-      kind: "tool_effect",
-      summary: `${name} was ${effect}, and is now ${tool.effect}`,
-      recorded: effect,
-      today: tool.effect,
-    };
+    if (this.#crew.isTeam && teamTool(call.tool)) return undefined;
+    return callDifference(event, call, this.#crew);
   }
 
   #eventDifference(recorded: LogEvent, today: LogEvent | undefined): Difference {

@@ -59,13 +59,14 @@ export class Simulation {
   /** Throws `Stuck` if the job neither ends nor parks, and whatever the engine throws. */
   async play(input: unknown): Promise<void> {
     const world = this.#world;
+    let isOver = false;
+    // A property may use the team's own objects after the history has ended, when nothing is scheduled.
     const sim = {
-      yield: () => world.yield(),
-      sleep: (delayMs: number) => world.sleep(delayMs),
+      yield: () => (isOver ? Promise.resolve() : world.yield()),
+      sleep: (delayMs: number) => (isOver ? Promise.resolve() : world.sleep(delayMs)),
       now: () => world.clock.now,
     };
     const cast = await castFor(this.#scenario, sim);
-    let isOver = false;
     const finish = (): void => {
       isOver = true;
     };

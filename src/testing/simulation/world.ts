@@ -11,6 +11,7 @@ const LONGEST_IDLE_MS = 70_000;
 const LONGEST_HANG_MS = 2 * 60 * 60 * 1_000;
 /** How long user code may wait on real I/O before it counts as hanging. */
 const REAL_PATIENCE_MS = 1_000;
+const PATIENCE_BESIDE_A_SLEEPER_MS = 50;
 
 /** Called from a microtask, a tick runs only once no microtask is left, and costs no turn of the event loop. */
 function drainMicrotasks(): Promise<void> {
@@ -97,14 +98,25 @@ export class World {
 
   async #idle(): Promise<void> {
     if (await this.#waitForRealWork()) return;
-    const resolve = this.#onQuiet.shift();
+    // A tool that has begun runs to its end before anybody looks at what it did.
+    const resolve = this.#sleepers === 0 ? this.#onQuiet.shift() : undefined;
     if (resolve) return resolve();
-    if ([...this.#running].some(({ isAwaited }) => isAwaited())) this.#lastHangAt = this.clock.now;
+    if (this.#sleepers > 0 || [...this.#running].some(({ isAwaited }) => isAwaited()))
+      this.#lastHangAt = this.clock.now;
     const limit = Math.min(
       Math.max(this.#lastActionAt, this.#lastHangAt) + LONGEST_IDLE_MS,
       this.#lastActionAt + LONGEST_HANG_MS,
     );
-    if (!this.clock.ringNext(limit)) throw new Stuck("nothing more happens");
+    const hasRung = this.clock.ringNext(limit);
+    if (hasRung || (this.#sleepers > 0 && this.clock.now < this.#lastActionAt + LONGEST_HANG_MS))
+      return;
+    // What is left of a sleep that has outlasted its job is not waited for.
+    if (this.#sleepers > 0 && this.#onQuiet.length > 0) return this.#onQuiet.shift()?.();
+    throw new Stuck(
+      this.clock.now < this.#lastActionAt + LONGEST_HANG_MS
+        ? "nothing more happens"
+        : "nothing has happened for two virtual hours",
+    );
   }
 
   /** Says whether user code that was waiting on real I/O has moved. */
@@ -112,12 +124,15 @@ export class World {
     const suspects = [...this.#running].filter(
       ({ isAwaited, isHanging }) => !isHanging && isAwaited(),
     );
-    if (suspects.length === 0 || this.#sleepers > 0) return false;
-    for (let waitedMs = 0; waitedMs < REAL_PATIENCE_MS; waitedMs += 1) {
+    const sleepers = this.#sleepers;
+    if (suspects.length === 0 || this.#running.size <= sleepers) return false;
+    // Beside a sleeper, a call is more likely to be waiting for a lock that the sleeper holds.
+    const patienceMs = sleepers > 0 ? PATIENCE_BESIDE_A_SLEEPER_MS : REAL_PATIENCE_MS;
+    for (let waitedMs = 0; waitedMs < patienceMs; waitedMs += 1) {
       await realSleep(1);
       if (
         this.#waiting.length > 0 ||
-        this.#sleepers > 0 ||
+        this.#sleepers !== sleepers ||
         suspects.some((call) => !this.#running.has(call))
       )
         return true;

@@ -20,7 +20,9 @@ export function limitsHold(): Invariant {
     const { team, queue, threads } = state;
     switch (event.type) {
       case "run_started": {
-        const held = Object.values(queue.runs).filter((run) => run.member === event.member);
+        const held = Object.values(queue.runs).filter(
+          (run) => run.member === event.member && team.jobs[run.job]?.status === "running",
+        );
         return (
           held.length >= (own(team.members, event.member ?? "")?.lanes ?? 0) &&
           "its member has no free lane"

@@ -6,7 +6,7 @@ import { jobIn, runOnThread, runsOf, threadIn } from "../../../reducers/lookup.t
 import type { State } from "../../../reducers/state.ts";
 import type { Decision } from "../decision.ts";
 import { cancelJob, closeAbandonedWork } from "../jobs.ts";
-import { MAY_HAVE_RUN } from "../scheduler/closing.ts";
+import { cutOffCall, MAY_HAVE_RUN } from "../scheduler/closing.ts";
 import { recordResult } from "../steps.ts";
 import type { Command, PersonCaller } from "./command.ts";
 
@@ -26,9 +26,13 @@ export function jobsOfThread(state: State, thread: string): readonly string[] {
 /** Whoever cancels a parked job has been shown its unknown outcomes, and chooses not to settle them. */
 function giveUpOnUnknownOutcomes(decision: Decision, job: string, actor: string): void {
   for (const run of runsOf(decision.state, job)) {
-    const { calls, replyPosition: cause } = threadIn(decision.state, run.thread);
-    for (const { id } of calls.filter(({ status }) => status === "unknown")) {
-      recordResult(decision, run, id, MAY_HAVE_RUN, { actor, member: run.member, job, cause });
+    const { calls, root, replyPosition: cause } = threadIn(decision.state, run.thread);
+    const origin = { actor, member: run.member, job, cause };
+    for (const call of calls.filter(({ status }) => status === "unknown")) {
+      recordResult(decision, run, call.id, MAY_HAVE_RUN, origin);
+      if (run.thread === root) continue;
+      const text = `${cutOffCall({ ...call, member: run.member })} It may have had its effect: check before you have it repeated.`;
+      decision.recordIn(root, "notice_added", { text }, origin);
     }
   }
 }

@@ -2,7 +2,7 @@
 import { byteSize, type Json, own } from "../../../base/json.ts";
 import { type Result, refuse } from "../../../base/result.ts";
 import { quote } from "../../../base/text.ts";
-import { activeMembers, jobIn, memberIn, taskIn } from "../../../reducers/lookup.ts";
+import { activeMembers, jobIn, liveRuns, memberIn, taskIn } from "../../../reducers/lookup.ts";
 import { hasRoomForTask } from "../../../reducers/phase.ts";
 import type { Run, State, Task } from "../../../reducers/state.ts";
 
@@ -56,18 +56,16 @@ function getsLane(state: State, parent: Task, assignee: string): boolean {
   const waitsForOthers = ({ member, task }: Run): boolean =>
     member === assignee && (task === parent.id || taskIn(state, task).children > 0);
   // The usual case: some lane is free, or held by a run that needs nobody.
-  if (
-    Object.values(state.queue.runs).filter(waitsForOthers).length < memberIn(state, assignee).lanes
-  )
-    return true;
+  if (liveRuns(state).filter(waitsForOthers).length < memberIn(state, assignee).lanes) return true;
 
   const held = new Map<string, number>();
-  for (const { member } of Object.values(state.queue.runs))
-    held.set(member, (held.get(member) ?? 0) + 1);
+  for (const { member } of liveRuns(state)) held.set(member, (held.get(member) ?? 0) + 1);
   const hasFreeLane = (member: string): boolean =>
     (held.get(member) ?? 0) < memberIn(state, member).lanes;
 
-  let open = Object.values(state.queue.tasks);
+  let open = Object.values(state.queue.tasks).filter(
+    (task) => jobIn(state, task.job).status === "running",
+  );
   while (!hasFreeLane(assignee)) {
     const waitingParents = new Set([parent.id, ...open.map((task) => task.parent)]);
     const canEnd = (task: Task): boolean =>

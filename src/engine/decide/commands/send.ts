@@ -4,9 +4,9 @@ import { ok, refuse } from "../../../base/result.ts";
 import { quote } from "../../../base/text.ts";
 import { EVERYONE } from "../../../events/values.ts";
 import { inboxTask, memberIn, taskIn, threadIn } from "../../../reducers/lookup.ts";
-import type { Run, State, Task } from "../../../reducers/state.ts";
+import type { Run, State } from "../../../reducers/state.ts";
 import { byMember } from "../decision.ts";
-import { postMessage, wake } from "../queueing.ts";
+import { listenerFor, postMessage, wake } from "../queueing.ts";
 import type { Command, MemberCaller } from "./command.ts";
 import { checkDepth, checkMessage, checkNewTask, checkRecipient, type Refusal } from "./guards.ts";
 
@@ -47,14 +47,6 @@ function checkChain(state: State, chain: number): Refusal {
   return refuse("wake_limit_exceeded", message);
 }
 
-/** Who hears the answer of a member that a message wakes: the sender if it may lead, else its asker. */
-function reportsTo(state: State, sender: Run): Task {
-  const task = taskIn(state, sender.task);
-  const leads =
-    memberIn(state, sender.member).role === "leader" && task.depth < state.team.limits.depth;
-  return leads || task.parent === null ? task : taskIn(state, task.parent);
-}
-
 export const send: Command<MemberCaller, Input, { readonly message: string }> = {
   name: "send",
   description: `Send a message, and go on. It reaches the member at its next step, and wakes it if it is idle. One to "${EVERYONE}" wakes nobody. Your final answer is delivered without this.`,
@@ -78,7 +70,7 @@ export const send: Command<MemberCaller, Input, { readonly message: string }> = 
     const origin = byMember(run, thread.replyPosition);
     let task = direct ? given.task || inboxTask(state, job, to)?.id : undefined;
     if (direct && task === undefined && memberIn(state, to).role !== "observer") {
-      const parent = reportsTo(state, run);
+      const parent = listenerFor(state, taskIn(state, run.task));
       const noRoom = checkDepth(state, parent) ?? checkNewTask(state, parent, to);
       if (noRoom) return noRoom;
       task = wake(decision, to, body, parent, origin);

@@ -7,6 +7,7 @@ import { leftUnsettled, pendingUnder, runsUnder } from "../../../projections/pen
 import { threadIn } from "../../../reducers/lookup.ts";
 import { bodyText } from "../../../reducers/mail.ts";
 import { storable } from "../payload.ts";
+import { cutOffCall } from "../scheduler/closing.ts";
 import { recordResult } from "../steps.ts";
 import type { Command, PersonCaller } from "./command.ts";
 
@@ -55,8 +56,7 @@ export const settle: Command<PersonCaller, z.infer<typeof input>, void> = {
     if (left) {
       const origin = { actor: personActor(principal), member: left.member, job: null, cause: null };
       const cause = decision.record("call_settled", { id, ran }, origin);
-      const call = `The call ${left.tool}(${JSON.stringify(left.input)}) of ${left.member} was cut off.`;
-      const text = `${call} A person has found that it ${ran ? `ran: ${bodyText(output.value)}` : "did not run."}`;
+      const text = `${cutOffCall(left)} A person has found that it ${ran ? `ran: ${bodyText(output.value)}` : "did not run."}`;
       decision.recordIn(thread, "notice_added", { text }, { ...origin, cause });
       return ok(undefined);
     }

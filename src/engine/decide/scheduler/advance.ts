@@ -1,7 +1,15 @@
 /** The scheduler: from a job's state alone, everything that is due next. */
 import { runId } from "../../../events/ids.ts";
 import { pendingIn } from "../../../projections/pending.ts";
-import { jobIn, memberIn, runIn, runsOf, taskIn, threadIn } from "../../../reducers/lookup.ts";
+import {
+  freeLanes,
+  jobIn,
+  liveRuns,
+  runIn,
+  runsOf,
+  taskIn,
+  threadIn,
+} from "../../../reducers/lookup.ts";
 import { isWorking, phaseOf } from "../../../reducers/phase.ts";
 import type { Run, State, Task } from "../../../reducers/state.ts";
 import { byEngine, type Decision } from "../decision.ts";
@@ -43,9 +51,7 @@ function failRunsOutOfSteps(decision: Decision, staff: Staff, job: string): bool
 }
 
 function freePlaces(state: State): number {
-  const working = Object.values(state.queue.runs).filter(
-    (run) => jobIn(state, run.job).status === "running" && isWorking(phaseOf(state, run)),
-  );
+  const working = liveRuns(state).filter((run) => isWorking(phaseOf(state, run)));
   return state.team.limits.concurrent - working.length;
 }
 
@@ -64,11 +70,6 @@ function continueRuns(decision: Decision, staff: Staff, job: string): number {
   return places;
 }
 
-function hasFreeLane(state: State, member: string): boolean {
-  const held = Object.values(state.queue.runs).filter((run) => run.member === member);
-  return held.length < memberIn(state, member).lanes;
-}
-
 /** Starts waiting tasks, first in, first out. Gives the number of places left. */
 function startTasks(decision: Decision, staff: Staff, job: string, free: number): number {
   let places = free;
@@ -77,7 +78,7 @@ function startTasks(decision: Decision, staff: Staff, job: string, free: number)
     if (places <= 0) break;
     const task = taskIn(decision.state, id);
     if (task.job !== job || busy.has(task.assignee)) continue;
-    if (hasFreeLane(decision.state, task.assignee)) {
+    if (freeLanes(decision.state, task.assignee) > 0) {
       requestReply(decision, staff, startRun(decision, task));
       places -= 1;
     } else {

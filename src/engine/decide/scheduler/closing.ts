@@ -1,6 +1,7 @@
 /** Closing what a stopped run has open, so that its thread is whole: one result for each call. */
 import { refuse } from "../../../base/result.ts";
 import { callKey } from "../../../events/ids.ts";
+import type { Pending } from "../../../projections/pending.ts";
 import { jobIn, taskIn, threadIn } from "../../../reducers/lookup.ts";
 import { isExternalInFlight } from "../../../reducers/phase.ts";
 import type { Run } from "../../../reducers/state.ts";
@@ -12,6 +13,15 @@ export const MAY_HAVE_RUN = refuse(
   "The run was stopped during this call. It may have had its effect: check before you repeat it.",
 );
 const DID_NOT_FINISH = refuse("cancelled", "The run was stopped before this call finished.");
+
+/** How a notice to the lead begins. */
+export function cutOffCall({
+  tool,
+  input,
+  member,
+}: Pick<Pending, "tool" | "input" | "member">): string {
+  return `The call ${tool}(${JSON.stringify(input)}) of ${member} was cut off.`;
+}
 
 /**
  * Says false, and does nothing, while an external call is running: its driver gives it a short grace

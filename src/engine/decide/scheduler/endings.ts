@@ -3,11 +3,19 @@
 import { own } from "../../../base/json.ts";
 import { type Failure, ok, refuse } from "../../../base/result.ts";
 import type { Outcome } from "../../../events/team-events.ts";
-import { jobIn, runIn, runsOf, taskIn, tasksOf, threadIn } from "../../../reducers/lookup.ts";
+import {
+  inboxTask,
+  jobIn,
+  runIn,
+  runsOf,
+  taskIn,
+  tasksOf,
+  threadIn,
+} from "../../../reducers/lookup.ts";
 import { hasRoomForTask, phaseOf } from "../../../reducers/phase.ts";
 import type { Run, Task } from "../../../reducers/state.ts";
 import { byEngine, type Decision, type Origin } from "../decision.ts";
-import { postMessage, wake } from "../queueing.ts";
+import { listenerFor, postMessage, wake } from "../queueing.ts";
 import { recordResult } from "../steps.ts";
 import { closeOpenWork } from "./closing.ts";
 import { deliverMail } from "./requests.ts";
@@ -93,12 +101,15 @@ function endTask(decision: Decision, task: Task, outcome: Outcome, cause: number
 function wakeForUnreadMail(decision: Decision, member: string, parent: Task): void {
   const { state } = decision;
   const unread = own(jobIn(state, parent.job).heldMail, member)?.find((mail) => !mail.broadcast);
-  if (unread === undefined || parent.stopping || !hasRoomForTask(state, parent.job)) return;
+  if (unread === undefined || !hasRoomForTask(state, parent.job)) return;
+  const sender = inboxTask(state, parent.job, unread.from);
+  const listener = sender ? listenerFor(state, sender) : parent;
+  if (listener.stopping) return;
   wake(
     decision,
     member,
     unread.body,
-    parent,
+    listener,
     byEngine({ member, job: parent.job }, unread.position),
   );
 }
