@@ -42,6 +42,8 @@ export function statusText(status: TeamStatus): string {
 
 /** Redraws the status in a terminal; elsewhere prints each line that changes. Gives the last status. */
 export async function showLive(status$: Observable<TeamStatus>): Promise<TeamStatus> {
+  // A terminal that reports no size would have every redrawn line clipped away.
+  const canRedraw = process.stdout.isTTY && process.stdout.rows > 0;
   let shown: readonly string[] = [];
   const printChanges = (status: TeamStatus): void => {
     const lines = memberLines(status);
@@ -50,8 +52,8 @@ export async function showLive(status$: Observable<TeamStatus>): Promise<TeamSta
   };
   const redraw = (status: TeamStatus): void => logUpdate(statusText(status));
   try {
-    return await lastValueFrom(status$.pipe(tap(process.stdout.isTTY ? redraw : printChanges)));
+    return await lastValueFrom(status$.pipe(tap(canRedraw ? redraw : printChanges)));
   } finally {
-    if (process.stdout.isTTY) logUpdate.done();
+    if (canRedraw) logUpdate.done();
   }
 }

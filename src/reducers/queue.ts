@@ -50,12 +50,17 @@ function stopTask(state: State, { position, data }: EventOf<"task_stopping">): v
   }
 }
 
+/** A new array, because moving every element of a draft in place is slow. */
+function dequeue({ queue }: State, task: string): void {
+  queue.waiting = queue.waiting.filter((id) => id !== task);
+}
+
 function endTask(state: State, { data }: EventOf<"task_ended">): void {
   const { queue } = state;
   const task = taskIn(state, data.task);
   delete queue.tasks[task.id];
   queue.ended[data.status] += 1;
-  if (task.run === null) queue.waiting.splice(queue.waiting.indexOf(task.id), 1);
+  if (task.run === null) dequeue(state, task.id);
   if (task.parent === null) return;
   taskIn(state, task.parent).children -= 1;
 
@@ -128,7 +133,7 @@ export const queueReducers: Reducers<State, QueueEventType> = {
     const task = taskIn(state, taskId);
     task.run = id;
     task.thread = thread;
-    queue.waiting.splice(queue.waiting.indexOf(taskId), 1);
+    dequeue(state, taskId);
     queue.runs[id] = { id, task: taskId, job: task.job, member: task.assignee, thread };
     state.team.counts.runs += 1;
     Object.assign(threadIn(state, thread), RUN_START);

@@ -1,8 +1,18 @@
 import fc from "fast-check";
-import { exportLog, importLog, promptAt, replay, unwrap, verify } from "teamlog";
+import {
+  archive,
+  exportLog,
+  importLog,
+  openThread,
+  promptAt,
+  replay,
+  sqlite,
+  unwrap,
+  verify,
+} from "teamlog";
 import { call, checkTeam, rerun, say, scriptedModel, simulate } from "teamlog/testing";
 import { describe, expect, test } from "vitest";
-import { collect, ofType } from "../support/agents.ts";
+import { collect, ofType, scripted } from "../support/agents.ts";
 import { ALL_FAULTS, SHAPES } from "../support/random-teams.ts";
 import { openStore } from "../support/stores.ts";
 
@@ -58,6 +68,31 @@ describe.each(Object.entries(SHAPES))(
     });
   },
 );
+
+test("any history can be forked anywhere and archived, and still verifies against its old head", async () => {
+  const echo = scripted("lead", () => say("ok"), { team: [] });
+
+  async function property({ store, result, events, seed }) {
+    const copy = sqlite(":memory:");
+    const { head } = unwrap(await importLog(copy, exportLog(store, { team: result.team })));
+    const inThreads = events.filter(({ stream, team }) => stream !== team);
+    const at = inThreads[(seed * 7) % inThreads.length];
+    const branch = unwrap(await unwrap(await openThread(copy, at.stream)).fork({ at }));
+    const inherited = await branch.messages();
+    // The input stays open, so the team lives on and only its closed threads go.
+    await echo.run("Later.", { thread: branch, signal: AbortSignal.abort() });
+    const archiveAndVerify = async () => {
+      unwrap(await archive(copy, { before: "2999-01-01", discard: true }));
+      expect((await verify(copy, { head })).error).toBeUndefined();
+    };
+    await archiveAndVerify();
+    expect((await branch.messages()).slice(0, -1)).toEqual(inherited);
+    expect((await echo.resume({ thread: branch })).status).toBe("completed");
+    await archiveAndVerify();
+    await copy.close();
+  }
+  await checkTeam({ team: SHAPES.nested, faults: ALL_FAULTS, property, runs: 60, seed: 1 });
+});
 
 test("promptAt equals what the model was given, for every request that reached one", async () => {
   let given = [];

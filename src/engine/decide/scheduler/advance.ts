@@ -74,7 +74,7 @@ function continueRuns(decision: Decision, staff: Staff, job: string): number {
 function startTasks(decision: Decision, staff: Staff, job: string, free: number): number {
   let places = free;
   const busy = new Set<string>();
-  for (const id of [...decision.state.queue.waiting]) {
+  for (const id of decision.state.queue.waiting) {
     if (places <= 0) break;
     const task = taskIn(decision.state, id);
     if (task.job !== job || busy.has(task.assignee)) continue;
