@@ -143,7 +143,11 @@ test("usage adds up ended and open jobs, by member, job or team", async () => {
   const priced = await answering("lead", "", {
     model: model(scriptedModel([say("ok")]), { price: { input: 1_000, output: 0 } }),
   }).run("Hi.", { store });
-  await scripted("lead", never).run("Hi.", { store, signal: AbortSignal.timeout(50) });
+  const controller = new AbortController();
+  await scripted("lead", () => controller.abort() ?? never()).run("Hi.", {
+    store,
+    signal: controller.signal,
+  });
   const report = async (...flags) => JSON.parse(await output("usage", "--store", path, ...flags));
   expect((await report()).rows.map(({ name, requests }) => `${name} ${requests}`).sort()).toEqual([
     "billing 2",
