@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import { z } from "zod";
 import { ConfigError } from "./errors.ts";
 import type { Failure } from "./result.ts";
 import { describeIssue } from "./text.ts";
@@ -17,4 +17,9 @@ export function parseOptions<T>(subject: string, schema: z.ZodType<T>, options: 
   if (parsed.success) return parsed.data;
   const problems = configProblems(subject, parsed.error);
   throw new ConfigError(problems[0] ?? { code: "invalid_config", message: subject }, problems);
+}
+
+/** An option that must be a function. Its signature cannot be checked. */
+export function callback<Signature>(message = "give a function"): z.ZodType<Signature> {
+  return z.custom<Signature>((given) => typeof given === "function", message);
 }

@@ -14,20 +14,17 @@ export interface Pending {
   readonly task: string;
 }
 
+function unknownOutcome({ id, member, tool, input, task }: Omit<Pending, "kind">): Pending {
+  return { id, kind: "unknown_outcome", member, tool, input: structuredClone(input), task };
+}
+
 export function pendingIn(state: State, runs: readonly Run[]): Pending[] {
   return runs.flatMap(({ thread, member, task }) =>
     threadIn(state, thread)
       .calls.filter((call) => call.status === "unknown")
-      .map(({ id, tool, input }) => {
-        return {
-          id: callKey(thread, id),
-          kind: "unknown_outcome",
-          member,
-          tool,
-          input: structuredClone(input),
-          task,
-        };
-      }),
+      .map(({ id, tool, input }) =>
+        unknownOutcome({ id: callKey(thread, id), member, tool, input, task }),
+      ),
   );
 }
 
@@ -38,16 +35,7 @@ export function runsUnder(state: State, root: string): Run[] {
 
 /** The unknown outcomes that have outlasted their jobs: of one lead's thread, or else of all. */
 export function leftUnsettled({ team }: State, root?: string): Pending[] {
-  return team.unsettled
-    .filter((call) => (root ?? call.root) === call.root)
-    .map(({ id, member, tool, input, task }) => ({
-      id,
-      kind: "unknown_outcome",
-      member,
-      tool,
-      input: structuredClone(input),
-      task,
-    }));
+  return team.unsettled.filter((call) => (root ?? call.root) === call.root).map(unknownOutcome);
 }
 
 /** All that new input on a lead's thread must wait for. */

@@ -51,3 +51,8 @@ export function freeLanes(state: State, member: string): number {
     memberIn(state, member).lanes - liveRuns(state).filter((run) => run.member === member).length
   );
 }
+
+/** The task that holds the job's input. While it is stopping, so is the whole job. */
+export function rootTaskOf(state: State, job: string): Task {
+  return taskIn(state, jobIn(state, job).rootTask);
+}

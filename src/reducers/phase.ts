@@ -63,6 +63,6 @@ export function isExternalInFlight(call: Call): boolean {
 }
 
 /** Whether a run in this phase takes a place under `limits.concurrent`. */
-export function isWorking(phase: string): boolean {
+export function isWorking(phase: Phase | "paused" | "archived"): boolean {
   return phase === "thinking" || phase === "retrying" || phase === "calling";
 }

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { ConfigError } from "../base/errors.ts";
-import { parseOptions } from "../base/options.ts";
+import { callback, parseOptions } from "../base/options.ts";
 import { systemRuntime } from "../base/runtime.ts";
 import { excerpt, plural } from "../base/text.ts";
 import { seededChooser } from "./simulation/choices.ts";
@@ -8,7 +8,7 @@ import { type FastCheck, loadFastCheck } from "./simulation/fast-check.ts";
 import type { History } from "./simulation/history.ts";
 import { inputFor } from "./simulation/inputs.ts";
 import type { Verdict } from "./simulation/judge.ts";
-import { isFunction, type Scenario, scenario, seed } from "./simulation/options.ts";
+import { type Scenario, scenario, seed } from "./simulation/options.ts";
 import { shrink } from "./simulation/shrink.ts";
 import { Stage } from "./simulation/stage.ts";
 import { PROPERTY, type Property, runTrial, type Setup, type Trial } from "./simulation/trial.ts";
@@ -68,7 +68,7 @@ export class HistoryError extends Error {
 
 const simulateOptions = scenario.extend({ seed });
 const checkTeamOptions = scenario.extend({
-  property: z.custom<Property>(isFunction, "give a function").optional(),
+  property: callback<Property>().optional(),
   runs: z.int().positive().default(100),
   seed: seed.default(() => systemRuntime.randomInt(2 ** 30)),
 });
@@ -112,22 +112,20 @@ export async function checkTeam<Deps>(options: CheckTeamOptions<Deps>): Promise<
   const fc = await loadFastCheck();
   const setup = { stage: new Stage(), scenario, property };
   const endings: Record<string, number> = {};
-  let hasHadJob = false;
+  const refusals: string[] = [];
   for (let run = 0; run < runs; run += 1) {
     const trial = await trialOf(fc, setup, seed + run);
     const { result } = trial.history;
     const ending = result.status === "failed" ? result.error.code : result.status;
     endings[ending] = (endings[ending] ?? 0) + 1;
-    hasHadJob ||= result.job !== "";
+    if (result.status === "failed" && result.job === "") refusals.push(result.error.message);
     if (trial.verdict)
       throw await shrunkError(fc, setup, trial, trial.verdict, `in history ${run + 1} of ${runs}`);
-    if (run === runs - 1 && !hasHadJob && result.status === "failed") {
-      throw new ConfigError({
-        code: "invalid_config",
-        message: `checkTeam(): every input was refused, so nothing was tested. ${result.error.message}`,
-      });
-    }
   }
   await setup.stage.storage.close();
+  if (refusals.length === runs) {
+    const message = `checkTeam(): every input was refused, so nothing was tested. ${refusals.at(-1)}`;
+    throw new ConfigError({ code: "invalid_config", message });
+  }
   return { runs, seed, endings };
 }

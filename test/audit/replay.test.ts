@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { agent, explain, promptAt, replay, unwrap } from "teamlog";
-import { call, say } from "teamlog/testing";
 import { describe, expect, test } from "vitest";
-import { allEvents, anyTool, never, ofType, scripted } from "../support/agents.ts";
+import { allEvents, looping, never, ofType, scripted } from "../support/agents.ts";
 import { ACME, forge, recordJob, shop } from "../support/recordings.ts";
 import { finish, sdkModel, text } from "../support/sdk-models.ts";
 import { openStore, query } from "../support/stores.ts";
@@ -106,12 +105,7 @@ describe("explain", () => {
   });
 
   test("keeps both ends of a very long chain, and counts the rest", async () => {
-    const looper = scripted("looper", ({ step }) => (step < 400 ? call("look") : say("done")), {
-      team: [],
-      maxSteps: 500,
-      tools: [anyTool("look", "read_only", () => 1)],
-    });
-    const { store, events } = await recordJob({}, looper);
+    const { store, events } = await recordJob({}, looping(400));
     const { chain, omitted } = unwrap(await explain(store, events.at(-1)));
     expect([chain[0].type, chain.at(-1).type, chain.length, omitted]).toEqual([
       "user_input",

@@ -1,18 +1,13 @@
 import { chmodSync, existsSync, readdirSync, truncateSync } from "node:fs";
 import { dirname } from "node:path";
 import { importLog, unwrap, verify } from "teamlog";
-import { call, say } from "teamlog/testing";
 import { expect, test } from "vitest";
-import { answering, anyTool, ofType, scripted } from "../support/agents.ts";
+import { answering, looping, ofType } from "../support/agents.ts";
 import { program } from "../support/processes.ts";
 import { ACME, forge, rechain, recordJob, shop } from "../support/recordings.ts";
 import { openStore, query, tempFile } from "../support/stores.ts";
 
-const looper = scripted("looper", ({ step }) => (step < 400 ? call("look") : say("done")), {
-  team: [],
-  maxSteps: 500,
-  tools: [anyTool("look", "read_only", () => 1)],
-});
+const looper = looping(400);
 
 test("a head still passes after the log has grown, and however it was pasted", async () => {
   const { store, thread, events, team } = await recordJob();

@@ -1,7 +1,7 @@
 import { openTeam, unwrap } from "teamlog";
 import { call, say } from "teamlog/testing";
 import { expect, test } from "vitest";
-import { allEvents, answering, anyTool, ofType, scripted } from "../support/agents.ts";
+import { allEvents, answering, looping, ofType, scripted } from "../support/agents.ts";
 import { program } from "../support/processes.ts";
 import { hashOf } from "../support/recordings.ts";
 import { failCommitsAfter, openStore, query, tempFile } from "../support/stores.ts";
@@ -9,14 +9,6 @@ import { failCommitsAfter, openStore, query, tempFile } from "../support/stores.
 const lead = scripted("lead", [call("ask", { member: "helper", task: "Help." }), say("done")], {
   team: [answering("helper", "helped")],
 });
-
-const looper = (steps) =>
-  scripted("looper", ({ step }) => (step < steps ? call("look") : say("done")), {
-    instructions: "INSTRUCTIONS",
-    tools: [anyTool("look", "read_only", (_input, { effectKey }) => `RESULT ${effectKey}`)],
-    maxSteps: steps + 1,
-    team: [],
-  });
 
 /** Checks the rows of every team by the documented rules, with none of the package's code. */
 function expectWholeLog(path) {
@@ -84,7 +76,7 @@ test("events given to callers are frozen through and through", async () => {
 });
 
 test("instructions and results are stored once, however many requests hold them", async () => {
-  const { path } = await recorded(looper(20));
+  const { path } = await recorded(looping(20));
   const rowsWith = (text) => query(path, "select 1 from events where instr(data, ?)", text).length;
   expect([rowsWith("INSTRUCTIONS"), rowsWith("RESULT")]).toEqual([1, 20]);
 });
@@ -109,7 +101,7 @@ test.each([
 });
 
 test("a long history opens from its snapshot, and the same without it", async () => {
-  const { path, result, reopen } = await recorded(looper(400));
+  const { path, result, reopen } = await recorded(looping(400));
   const live = await result.team.status();
   const [snapshot] = query(path, "select state ->> '$.head.position' as position from snapshots");
   expect(live.position - snapshot.position).toBeLessThan(500);

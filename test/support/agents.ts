@@ -1,6 +1,6 @@
 import { filter, firstValueFrom, take, toArray } from "rxjs";
 import { agent, tool } from "teamlog";
-import { say, scriptedModel } from "teamlog/testing";
+import { call, say, scriptedModel } from "teamlog/testing";
 import { z } from "zod";
 
 export const scripted = (name, script, more = {}) =>
@@ -70,3 +70,12 @@ export async function collect(iterable) {
   for await (const item of iterable) items.push(item);
   return items;
 }
+
+/** Makes one read-only call after another, for a history of any length. */
+export const looping = (steps) =>
+  scripted("looper", ({ step }) => (step < steps ? call("look") : say("done")), {
+    instructions: "INSTRUCTIONS",
+    tools: [anyTool("look", "read_only", (_input, { effectKey }) => `RESULT ${effectKey}`)],
+    maxSteps: steps + 1,
+    team: [],
+  });

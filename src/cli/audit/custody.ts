@@ -1,8 +1,10 @@
 /** The commands that vouch for a history, and move it in and out of a store. */
+
 import { existsSync } from "node:fs";
 import { open, readFile, rm, writeFile } from "node:fs/promises";
 import { pipeline } from "node:stream/promises";
 import colors from "picocolors";
+import { OWNER_ONLY_FILE } from "../../base/file-modes.ts";
 import { type Result, unwrap } from "../../base/result.ts";
 import { messageOf, oneLine, plural, quote } from "../../base/text.ts";
 import { type Archived, archive } from "../../engine/audit/archive.ts";
@@ -29,8 +31,6 @@ import {
   withProgress,
 } from "../terminal.ts";
 import { parseTime } from "../time.ts";
-
-const OWNER_ONLY = 0o600;
 
 async function openExport(file: string): Promise<Lines> {
   if (file === "-") return process.stdin;
@@ -118,7 +118,7 @@ export function exportCommand(flags: Flags & { readonly out?: string }): Promise
       );
     if (out === undefined) return write(process.stdout);
 
-    const handle = await open(out, "wx", OWNER_ONLY).catch((error) => {
+    const handle = await open(out, "wx", OWNER_ONLY_FILE).catch((error) => {
       throw new Error(
         `${quote(out)} cannot be created (${messageOf(error)}). Give the path of a new file.`,
       );

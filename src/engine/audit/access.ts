@@ -1,6 +1,8 @@
 /** What every audit function does first: find the store and the team, as the caller may see them. */
+
 import { z } from "zod";
 import { StoreError } from "../../base/errors.ts";
+import { callback } from "../../base/options.ts";
 import { type Failure, type Result, refuse } from "../../base/result.ts";
 import { BadEvent } from "../../events/log/bad-event.ts";
 import type { Log } from "../../events/log/log.ts";
@@ -45,9 +47,7 @@ export const eventName = z.object(
 );
 export const openOptions = z.strictObject({ principal: principal.optional() });
 export const progressOptions = openOptions.extend({
-  onProgress: z
-    .custom<(progress: Progress) => void>((given) => typeof given === "function")
-    .optional(),
+  onProgress: callback<(progress: Progress) => void>().optional(),
 });
 
 /** Milliseconds since 1970, from a `Date` or from ISO 8601 text. Text without a zone is ambiguous. */

@@ -3,6 +3,7 @@ import { mkdir, open, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { StoreError } from "../../base/errors.ts";
+import { OWNER_ONLY_FILE, OWNER_ONLY_FOLDER } from "../../base/file-modes.ts";
 import { ok, type Result, refuse } from "../../base/result.ts";
 import { messageOf } from "../../base/text.ts";
 import type { Log } from "../../events/log/log.ts";
@@ -33,8 +34,8 @@ export async function saveArchive(
   const name = `${head.team}-${head.position}-${head.hash.slice(0, 16)}.jsonl`;
   const partial = join(folder, `${name}.${log.runtime.randomInt(2 ** 32)}.partial`);
   try {
-    await mkdir(folder, { recursive: true, mode: 0o700 });
-    await pipeline(exportText(log, head), createWriteStream(partial, { mode: 0o600 }));
+    await mkdir(folder, { recursive: true, mode: OWNER_ONLY_FOLDER });
+    await pipeline(exportText(log, head), createWriteStream(partial, { mode: OWNER_ONLY_FILE }));
     await flush(partial);
     const readBack = await checkExport(createReadStream(partial), { head: [head] });
     if (!readBack.ok) return readBack;

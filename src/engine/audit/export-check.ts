@@ -1,6 +1,6 @@
 /** Reading an export that nobody vouches for. */
 import { ok, type Result } from "../../base/result.ts";
-import { describeIssues, messageOf } from "../../base/text.ts";
+import { describeIssues } from "../../base/text.ts";
 import { BadEvent, corruption } from "../../events/log/bad-event.ts";
 import { isArchived } from "../../events/log/rows.ts";
 import type { EventRow } from "../../events/log/tables.ts";
@@ -33,7 +33,7 @@ function parseJson(text: string): unknown {
   try {
     return JSON.parse(text);
   } catch (thrown) {
-    return new SyntaxError(messageOf(thrown));
+    return thrown;
   }
 }
 

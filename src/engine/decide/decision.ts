@@ -31,9 +31,8 @@ export function byMember({ member, job }: Subject, cause: number): Origin {
 }
 
 /**
- * Turns a state into events. It must depend on nothing else, and change the state only by
- * recording: when another process has appended first, it is called
- * again on the fresher state, and only its last call counts.
+ * Turns a state into events. It must depend on nothing else, and change the state only by recording:
+ * when another process has appended first, it is called again, and only its last call counts.
  */
 export type Decider<T> = (decision: Decision) => T;
 

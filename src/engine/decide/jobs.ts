@@ -1,11 +1,12 @@
 /** A job's life: taking an input, being claimed by a process, and being cancelled. */
+
 import { ok, type Result, refuse } from "../../base/result.ts";
 import type { UserPart } from "../../events/content.ts";
 import { ENGINE, personActor } from "../../events/event.ts";
 import { jobId } from "../../events/ids.ts";
 import type { Principal } from "../../events/values.ts";
 import { pendingUnder } from "../../projections/pending.ts";
-import { freeLanes, jobIn, memberIn, runsOf, taskIn, threadIn } from "../../reducers/lookup.ts";
+import { freeLanes, jobIn, memberIn, rootTaskOf, runsOf, threadIn } from "../../reducers/lookup.ts";
 import { isExternalInFlight, phaseOf } from "../../reducers/phase.ts";
 import type { Job, State } from "../../reducers/state.ts";
 import { byEngine, type Decision, type Origin } from "./decision.ts";
@@ -36,7 +37,7 @@ export function runningJobOn(state: State, thread: string): Job | undefined {
 
 /** An event about a job as a whole names the member that leads it. */
 export function aboutJob(state: State, id: string, cause: number | null): Origin {
-  return byEngine({ job: id, member: taskIn(state, jobIn(state, id).rootTask).assignee }, cause);
+  return byEngine({ job: id, member: rootTaskOf(state, id).assignee }, cause);
 }
 
 /** Records a user's input as a new job, with a task for the lead. Gives the job's id. */
@@ -143,7 +144,7 @@ export function cancelJob(
   actor: string,
   cause: number | null,
 ): void {
-  const task = taskIn(decision.state, jobIn(decision.state, id).rootTask);
+  const task = rootTaskOf(decision.state, id);
   if (task.stopping === null) {
     decision.record(
       "task_stopping",

@@ -34,7 +34,8 @@ export interface Blueprint {
   readonly problems: readonly Failure[];
 }
 
-const isDefined = (given: unknown): given is Defined => isRecord(given) && "~config" in given;
+export const isDefined = (given: unknown): given is Defined =>
+  isRecord(given) && "~config" in given;
 
 const agentConfig = z.strictObject({
   name: memberName,

@@ -1,4 +1,4 @@
-import { taskIn } from "../../reducers/lookup.ts";
+import { rootTaskOf } from "../../reducers/lookup.ts";
 import type { Job, State } from "../../reducers/state.ts";
 import { canGoOn, lacksLanes } from "../decide/jobs.ts";
 
@@ -13,8 +13,8 @@ export interface Sighting {
   readonly lacksLanes: boolean;
 }
 
-export function sight(state: State, { id, status, epoch, rootTask }: Job): Sighting {
-  const isStopping = taskIn(state, rootTask).stopping !== null;
+export function sight(state: State, { id, status, epoch }: Job): Sighting {
+  const isStopping = rootTaskOf(state, id).stopping !== null;
   return {
     id,
     status,

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { isJsonObject, isRecord, toJson } from "../../base/json.ts";
+import { callback } from "../../base/options.ts";
 import { MAX_DELAY_MS } from "../../base/runtime.ts";
 import { messageOf } from "../../base/text.ts";
 import type { ToolSchema } from "../../events/content.ts";
@@ -46,10 +47,7 @@ export const checkedTool = z
     effect: effect.default("external"),
     timeoutMs: z.int().positive().max(MAX_DELAY_MS).default(600_000),
     graceMs: z.int().min(0).max(MAX_DELAY_MS).default(1_000),
-    execute: z.custom<(input: unknown, ctx: RunContext) => unknown>(
-      (given) => typeof given === "function",
-      "give a function",
-    ),
+    execute: callback<(input: unknown, ctx: RunContext) => unknown>(),
   })
   .transform((tool, context) => {
     try {

@@ -1,11 +1,11 @@
 /** Where a SQLite store lives on disk. */
+
 import { existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname, extname, join } from "node:path";
 import { StoreError } from "../../base/errors.ts";
+import { OWNER_ONLY_FILE, OWNER_ONLY_FOLDER } from "../../base/file-modes.ts";
 
 const DATABASE_NAME = "teamlog.db";
-const OWNER_ONLY_FOLDER = 0o700;
-const OWNER_ONLY_FILE = 0o600;
 
 /** A path with an extension names the file itself, unless a folder of that name exists. */
 function databaseFile(path: string): string {

@@ -10,6 +10,7 @@ import {
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import Sqlite from "better-sqlite3";
+import { OWNER_ONLY_FILE } from "../../base/file-modes.ts";
 
 export const IN_MEMORY = ":memory:";
 
@@ -35,7 +36,7 @@ function openCopy(file: string): Sqlite.Database {
     const copy = join(folder, "copy.db");
     for (const suffix of ["", "-wal"].filter((ending) => existsSync(file + ending))) {
       copyFileSync(file + suffix, copy + suffix, constants.COPYFILE_FICLONE);
-      chmodSync(copy + suffix, 0o600);
+      chmodSync(copy + suffix, OWNER_ONLY_FILE);
     }
     const db = new Sqlite(copy, NO_WAITING);
     db.pragma("journal_mode = wal");

@@ -8,7 +8,7 @@ import type { Crew } from "../../engine/definition/crew.ts";
 import { ENGINE, type EventOf, type LogEvent } from "../../events/event.ts";
 import { Narrator } from "../../projections/narration.ts";
 import { reduce } from "../../reducers/fold.ts";
-import { jobIn, memberIn, taskIn, tasksOf, threadIn } from "../../reducers/lookup.ts";
+import { memberIn, rootTaskOf, tasksOf, threadIn } from "../../reducers/lookup.ts";
 import { emptyState, type State } from "../../reducers/state.ts";
 import { callIn } from "../../reducers/thread.ts";
 import { callDifference } from "./calls.ts";
@@ -134,7 +134,7 @@ export class Understudy {
     state.head = head;
 
     const decision = new Decision(state, time);
-    const isStopping = taskIn(state, jobIn(state, this.#job).rootTask).stopping !== null;
+    const isStopping = rootTaskOf(state, this.#job).stopping !== null;
     if (isStopping || ENDINGS.has(type)) endWhatIsOver(decision, this.#job);
     if (decision.entries.length === 0) advance(decision, this.#staff, this.#job);
     return decision.entries.map(({ event }) => event);

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { isRecord } from "../../base/json.ts";
+import { callback } from "../../base/options.ts";
+import { isDefined } from "../../engine/definition/blueprint.ts";
 import type { Defined } from "../../engine/definition/config.ts";
 import type { Input } from "../../engine/jobs/input.ts";
 import type { Model } from "../../engine/models/model.ts";
@@ -43,26 +44,21 @@ export type Scenario<Deps = unknown> = RunOptionsOf<Deps> & {
   readonly model?: Model;
 };
 
-export const isFunction = (given: unknown): boolean => typeof given === "function";
-
 export const seed = z
   .int()
   .min(-(2 ** 31))
   .max(2 ** 32);
 
 export const scenario = z.strictObject({
-  team: z.custom<(sim: Sim) => unknown>(isFunction, "give a function that makes the agent"),
-  options: z.custom<(sim: Sim) => unknown>(isFunction, "give a function").optional(),
+  team: callback<(sim: Sim) => unknown>("give a function that makes the agent"),
+  options: callback<(sim: Sim) => unknown>().optional(),
   input: z.unknown().default("Go."),
   faults: z.array(z.enum(FAULTS)).default([]),
   model: modelSchema.optional(),
 });
 export type CheckedScenario = z.infer<typeof scenario>;
 
-export const madeTeam = z.custom<Defined>(
-  (given) => isRecord(given) && "~config" in given,
-  "it must return an agent()",
-);
+export const madeTeam = z.custom<Defined>(isDefined, "it must return an agent()");
 export const madeOptions = z.strictObject({
   deps: z.unknown().optional(),
   principal: principal.optional(),

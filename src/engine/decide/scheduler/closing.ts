@@ -1,8 +1,9 @@
 /** Closing what a stopped run has open, so that its thread is whole: one result for each call. */
+
 import { refuse } from "../../../base/result.ts";
 import { callKey } from "../../../events/ids.ts";
 import type { Pending } from "../../../projections/pending.ts";
-import { jobIn, taskIn, threadIn } from "../../../reducers/lookup.ts";
+import { rootTaskOf, threadIn } from "../../../reducers/lookup.ts";
 import { isExternalInFlight } from "../../../reducers/phase.ts";
 import type { Run } from "../../../reducers/state.ts";
 import { byEngine, type Decision } from "../decision.ts";
@@ -32,7 +33,7 @@ export function closeOpenWork(decision: Decision, run: Run): boolean {
   const { state } = decision;
   const { calls, root, replyPosition } = threadIn(state, run.thread);
   const unknown = calls.filter(({ status }) => status === "unknown");
-  const jobGoesOn = taskIn(state, jobIn(state, run.job).rootTask).stopping === null;
+  const jobGoesOn = rootTaskOf(state, run.job).stopping === null;
   if (calls.some(isExternalInFlight) || (unknown.length > 0 && jobGoesOn)) return false;
 
   interruptRequest(decision, run, "The run was stopped.");
